@@ -1,0 +1,1 @@
+"""Compiled numerics. Nothing here knows of files, pandas or config."""
