@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from lbaflow.model.spec import Settings
+from lbaflow.model.spec import Contaminants, Settings
 
 
 class StatedPopulation(Settings):
@@ -19,10 +19,12 @@ class StatedPopulation(Settings):
 
 
 class Recipe(Settings):
-    """How a task's trials are simulated. The task gives the choices, factors, guesses and drift convention."""
+    """How a task's trials are simulated. The task gives the choices, factors and drift convention."""
 
-    model: str
-    """The generating model: one of the task's models."""
+    formulas: dict[str, str | float] = Field(default_factory=dict)
+    """The generating model, written like a fitted one. Editing a fitted model leaves the trials alone."""
+    contaminants: Contaminants | None = None
+    """The guesses among the simulated trials."""
     trials_per_cell: int = Field(ge=1, le=1_000_000)
     """Trials per person in each combination of the task's factors, before any exclusion."""
     people: dict[str, dict[str, Annotated[list[float], Field(min_length=1)]]] | None = None
