@@ -1,0 +1,159 @@
+"""exp, log and the normal tail for lanes, as polynomials that are fitted here, and their scalar relatives."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.polynomial import chebyshev
+from scipy.special import erfcx
+
+from lbaflow.numerics.compiling import compiled, inlined
+from lbaflow.numerics.lanes import WIDTH, Lanes, call_llvm, where
+
+LOG_2 = math.log(2)
+NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
+# Beyond this many SDs, the normal CDF is 1 in double precision.
+CERTAIN = 8.5
+
+
+def _polynomial(
+    function: Callable[[Any], Any], radius: float, *, single: int, double: int, weight: Callable[[Any], Any] = np.cosh
+) -> Any:
+    """Compile the least-squares polynomial for `function` on (-radius, radius), of the degree given by precision."""
+
+    @intrinsic
+    def evaluate(_: Any, x: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            degree = single if x.dtype == types.float32 else double
+            nodes = chebyshev.chebpts1(400)
+            fitted = chebyshev.chebfit(nodes, function(radius * nodes), degree, w=weight(radius * nodes))
+            powers = chebyshev.cheb2poly(fitted) / radius ** np.arange(degree + 1)
+            terms, power = [ir.Constant(values[0].type, [float(c)] * WIDTH) for c in powers], values[0]
+            # Estrin's scheme: its chain of dependent steps is much shorter than Horner's.
+            while len(terms) > 1:
+                pairs = zip(terms[::2], terms[1::2], strict=False)
+                unpaired = terms[-1:] if len(terms) % 2 else []
+                terms = [call_llvm(builder, "fmuladd", high, power, low) for low, high in pairs] + unpaired
+                power = builder.fmul(power, power)
+            return terms[0]
+
+        return x(x), lower
+
+    return evaluate
+
+
+def _float_format(lanes: Any) -> tuple[Any, Callable[[int], Any]]:
+    """NumPy's facts about a lane's float, and a maker of integer vectors of the same size."""
+    facts = np.finfo(str(lanes.dtype))
+    return facts, lambda number: ir.Constant(ir.VectorType(ir.IntType(facts.bits), WIDTH), [number] * WIDTH)
+
+
+@intrinsic
+def _nearest_power_of_two(_: Any, x: Any) -> Any:
+    """(n, 2^n) for the integer n nearest to x; 2^n is 0 where it would underflow."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        facts, integers = _float_format(x)
+        bias, floats = facts.maxexp - 1, values[0].type
+        # Adding this rounds x, and leaves n + bias in the lowest bits.
+        shifter = floats([float(2**facts.nmant + bias)] * WIDTH)
+        shifted = builder.fadd(values[0], shifter)
+        power = builder.bitcast(builder.shl(builder.bitcast(shifted, integers(0).type), integers(facts.nmant)), floats)
+        representable = builder.fcmp_ordered(">", values[0], floats([float(1 - bias)] * WIDTH))
+        power = builder.select(representable, power, floats(None))
+        return context.make_tuple(builder, signature.return_type, (builder.fsub(shifted, shifter), power))
+
+    return types.UniTuple(x, 2)(x), lower
+
+
+@intrinsic
+def _split_exponent(_: Any, x: Any) -> Any:
+    """(m, n) with x = m 2^n and m between sqrt(1/2) and sqrt(2)."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        facts, integers = _float_format(x)
+        bias, floats = facts.maxexp - 1, values[0].type
+        one, root_half, shifter = np.array([1, 0.5**0.5, 2**facts.nmant], facts.dtype).view(f"i{facts.bits // 8}")
+        bits = builder.add(builder.bitcast(values[0], integers(0).type), integers(int(one - root_half)))
+        mantissa = builder.add(builder.and_(bits, integers(2**facts.nmant - 1)), integers(int(root_half)))
+        shifted = builder.bitcast(builder.or_(builder.lshr(bits, integers(facts.nmant)), integers(int(shifter))), floats)
+        exponent = builder.fsub(shifted, floats([float(2**facts.nmant + bias)] * WIDTH))
+        return context.make_tuple(builder, signature.return_type, (builder.bitcast(mantissa, floats), exponent))
+
+    return types.UniTuple(x, 2)(x), lower
+
+
+def _mills_remainder(x: Any) -> Any:
+    """p in: Mills ratio = y + 4 y^2 + p y^3, where y = 1/(z + 4) = x + 1/8."""
+    y = x + 0.125
+    return ((np.sqrt(np.pi / 2) * erfcx((1 / y - 4) / np.sqrt(2)) / y - 1) / y - 4) / y
+
+
+_expm1_over_x = _polynomial(lambda x: np.expm1(x) / x, LOG_2 / 2, single=4, double=9)
+_SQUARE_RADIUS = (3 - 2 * math.sqrt(2)) ** 2 / 2
+_log_series = _polynomial(
+    lambda x: 2 * np.arctanh(np.sqrt(x + _SQUARE_RADIUS)) / np.sqrt(x + _SQUARE_RADIUS),
+    _SQUARE_RADIUS,
+    single=2,
+    double=6,
+)
+_mills_series = _polynomial(_mills_remainder, 0.125, single=6, double=15, weight=lambda x: (x + 0.125) ** 2)
+
+
+@inlined
+def exp(x: Lanes) -> Lanes:
+    """For x that does not overflow."""
+    exponent, power = _nearest_power_of_two(x * (1 / LOG_2))
+    rest = x - exponent * LOG_2
+    return where(power > 0.0, power + power * rest * _expm1_over_x(rest), 0.0)
+
+
+@inlined
+def log(x: Lanes) -> Lanes:
+    """Minus infinity for anything that is not positive."""
+    mantissa, exponent = _split_exponent(x)
+    ratio = (mantissa - 1.0) / (mantissa + 1.0)
+    return where(x > 0.0, exponent * LOG_2 + ratio * _log_series(ratio * ratio - _SQUARE_RADIUS), -math.inf)
+
+
+@inlined
+def normal_tail(z: Lanes) -> tuple[Lanes, Lanes]:
+    """For z >= 0: the normal's upper tail, and that tail's integral from z on, each over the density at z."""
+    y = 1.0 / (z + 4.0)
+    remainder = y * _mills_series(y - 0.125)
+    return y + y * y * (4.0 + remainder), y * y * (16.0 - z * remainder)
+
+
+@compiled
+def log_normal_cdf(x: float) -> float:
+    if x > CERTAIN:
+        return 0.0
+    if x > -37:
+        return math.log(0.5 * math.erfc(-x * 0.5**0.5))
+    s = 1 / (x * x)
+    return -0.5 * x * x + math.log(-NORMAL_PEAK / x * (1 - s * (1 - 3 * s * (1 - 5 * s * (1 - 7 * s)))))
+
+
+@inlined
+def log_normal_cdf_slope(x: float, log_cdf: float) -> float:
+    return NORMAL_PEAK * math.exp(-0.5 * x * x - log_cdf)
+
+
+@compiled
+def inverse_log_normal_cdf(log_cdf: float, guess: float) -> float:
+    """By Newton's method on the smaller tail, whose log is concave, so that it converges from any guess."""
+    sign = 1.0
+    if log_cdf > -LOG_2:
+        sign, log_cdf = -1.0, math.log(-math.expm1(log_cdf))
+    x = min(sign * guess, 0.0)
+    for _ in range(100):
+        reached = log_normal_cdf(x)
+        step = (log_cdf - reached) / log_normal_cdf_slope(x, reached)
+        x += step
+        if not abs(step) > 1e-6:
+            break
+    return sign * x
