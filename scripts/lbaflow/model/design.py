@@ -1,5 +1,6 @@
 """A model laid over trials: its people, cells and free parameters."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -77,6 +78,12 @@ class Design:
     @cached_property
     def subject_group(self) -> NDArray[np.int64]:
         return np.array([self._group_of[subject] for subject in self.subjects])
+
+    @cached_property
+    def data_hash(self) -> str:
+        """Of the trials, whatever the order of their rows."""
+        rows = pd.util.hash_pandas_object(self.trials[sorted(self.trials.columns)], index=False)
+        return hashlib.sha256(np.sort(rows.to_numpy()).tobytes()).hexdigest()
 
     @property
     def is_hierarchical(self) -> bool:

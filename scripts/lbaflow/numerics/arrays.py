@@ -11,7 +11,7 @@ from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
 from lbaflow.numerics.compiling import compiled, inlined
-from lbaflow.numerics.lanes import WIDTH, filled, load, store
+from lbaflow.numerics.lanes import WIDTH, filled, load, store, total
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -57,11 +57,16 @@ def clear(_: Any, target: Any) -> Any:
     return (types.void(target), lower) if target.layout == "C" else None
 
 
-@compiled
+@inlined
 def dot(left: Floats, right: Floats) -> float:
-    result = 0.0
-    for k in range(len(left)):
-        result += left[k] * right[k]
+    products, start = filled(left, 0.0), 0
+    while start + WIDTH <= len(left):
+        products += load(left, start) * load(right, start)
+        start += WIDTH
+    result = total(products)
+    while start < len(left):
+        result += left[start] * right[start]
+        start += 1
     return result
 
 

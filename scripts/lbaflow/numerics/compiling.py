@@ -72,3 +72,8 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """As `compiled`, for a function so small or so hot that a call would show."""
     return cast(Function, numba.njit(forceinline=True, **_INNER)(function))
+
+
+def view(function: Function) -> Function:
+    """As `inlined`, for a function that returns part of an array: without reference counts, only a macro can."""
+    return cast(Function, numba.njit(inline="always", **_INNER)(function))

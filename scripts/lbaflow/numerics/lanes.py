@@ -4,6 +4,7 @@ Code written with it is vectorised on every CPU, whatever LLVM's loop vectoriser
 serves both precisions. Arithmetic and comparisons work lane by lane; a plain number stands for all lanes.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -84,6 +85,7 @@ def _define_operators() -> None:
     _define_binary(operator.or_, lambda builder, x, y: builder.or_(x, y))
     _define_unary(operator.neg, lambda builder, x: builder.fneg(x))
     _define_unary(abs, lambda builder, x: call_llvm(builder, "fabs", x))
+    _define_unary(math.sqrt, lambda builder, x: call_llvm(builder, "sqrt", x))
 
 
 _define_operators()

@@ -130,12 +130,18 @@ def normal_tail(z: Lanes) -> tuple[Lanes, Lanes]:
 
 @compiled
 def log_normal_cdf(x: float) -> float:
-    if x > CERTAIN:
-        return 0.0
+    if x > 0:
+        return math.log1p(-0.5 * math.erfc(x * 0.5**0.5))
     if x > -37:
         return math.log(0.5 * math.erfc(-x * 0.5**0.5))
     s = 1 / (x * x)
     return -0.5 * x * x + math.log(-NORMAL_PEAK / x * (1 - s * (1 - 3 * s * (1 - 5 * s * (1 - 7 * s)))))
+
+
+@inlined
+def log_positive_mass(location: float, scale: float) -> float:
+    """The log of a truncated normal's normalising constant."""
+    return 0.0 if location > CERTAIN * scale else log_normal_cdf(location / scale)
 
 
 @inlined

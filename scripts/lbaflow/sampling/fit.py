@@ -1,7 +1,7 @@
 """A design together with its posterior draws."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -38,6 +38,14 @@ class Fit:
     """Iterations per chain that were dropped."""
     iterations: int
     """Iterations per chain, burn-in included. Very long runs keep an evenly spaced part of the rest."""
+
+    @classmethod
+    def of(cls, design: Design, draws: tuple[Floats, ...], sampler: Sampler, seed: int, burn_in: int, iterations: int, converged: bool = False) -> Self:
+        """From a sampler's locations, scales, people and log likelihoods."""
+        location, scale, person, log_likelihood = draws
+        if not design.is_hierarchical:
+            location, scale = person, np.zeros_like(person)
+        return cls(design, location, scale, person, log_likelihood, sampler, seed, converged, burn_in, iterations)
 
     def group_values(self, kind: GroupValue = "mean") -> Floats:
         """(chain, draw, group, parameter)."""

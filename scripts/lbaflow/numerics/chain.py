@@ -1,0 +1,89 @@
+"""What the default sampler's moves work on.
+
+People are held as deviations from their group's location, in units of its scale, and scales as logs: under a
+gamma prior of small shape, a scale really comes within rounding error of zero.
+"""
+
+import math
+from typing import NamedTuple
+
+from lbaflow.numerics.arrays import Floats, copy, dot, scratch
+from lbaflow.numerics.compiling import compiled, inlined
+from lbaflow.numerics.hierarchy import Hierarchy, is_allowed
+from lbaflow.numerics.race import Nodes, Race, log_likelihood
+
+
+class Summary(NamedTuple):
+    """A cheap stand-in for each person's likelihood, which the moves steer by."""
+
+    race: Race
+    nodes: Nodes
+    tilt: Floats
+    """(person, parameter): a linear correction towards the exact log likelihood."""
+
+
+class Picture(NamedTuple):
+    """Each person's log likelihood as a quadratic, with the wall at zero included as if it were data."""
+
+    centre: Floats
+    slope: Floats
+    curvature: Floats
+    """(person, parameter, parameter)."""
+    wall_slope: Floats
+    """The wall's part in `slope`."""
+    wall_curvature: Floats
+    """The wall's part in the diagonal of `curvature`."""
+    location_wall_curvature: Floats
+    """(group, parameter)."""
+
+
+class Target(NamedTuple):
+    hierarchy: Hierarchy
+    summary: Summary
+    picture: Picture
+
+
+class State(NamedTuple):
+    location: Floats
+    """(group, parameter); what groups share is repeated for each."""
+    log_scale: Floats
+    scale: Floats
+    deviation: Floats
+    """(person, parameter)."""
+    summarised: Floats
+    """(person,): the summary's log likelihood."""
+
+
+@inlined
+def person_values(state: State, group: int, person: int, values: Floats) -> None:
+    for j in range(len(values)):
+        values[j] = state.location[group, j] + state.scale[group, j] * state.deviation[person, j]
+
+
+@compiled
+def summarise(hierarchy: Hierarchy, summary: Summary, state: State, person: int, gradient: Floats) -> float:
+    """Bring a person's `summarised` up to date, and return it plus their deviations' log prior."""
+    values, deviation = scratch(len(hierarchy.priors), gradient), state.deviation[person]
+    person_values(state, hierarchy.group[person], person, values)
+    state.summarised[person] = -math.inf
+    if is_allowed(hierarchy.priors, values):
+        plain = log_likelihood(summary.race, summary.nodes, person, values, gradient, summary.nodes.rt[:0])
+        state.summarised[person] = plain + dot(summary.tilt[person], values)
+        for j in range(len(gradient)):
+            gradient[j] += summary.tilt[person, j]
+    return person_log_density(state, person)
+
+
+@inlined
+def person_log_density(state: State, person: int) -> float:
+    return state.summarised[person] - 0.5 * dot(state.deviation[person], state.deviation[person])
+
+
+@compiled
+def copy_state(target: State, source: State, first: int, stop: int) -> None:
+    """The group level, and the people from `first` up to `stop`."""
+    copy(target.location, source.location)
+    copy(target.log_scale, source.log_scale)
+    copy(target.scale, source.scale)
+    copy(target.deviation[first:stop], source.deviation[first:stop])
+    copy(target.summarised[first:stop], source.summarised[first:stop])

@@ -1,0 +1,170 @@
+"""Moves of one parameter's locations and scales: with the people held still, or carried along."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lbaflow.numerics.arrays import Floats, add_scaled, scratch
+from lbaflow.numerics.chain import State, Target, copy_state, person_log_density, summarise
+from lbaflow.numerics.compiling import compiled, inlined
+from lbaflow.numerics.group_walk import CLEAR, Column, Measurements, walk
+from lbaflow.numerics.hierarchy import Hierarchy, accepts
+from lbaflow.numerics.picture import attach, detach, marginal_slope, regress
+from lbaflow.numerics.special import inverse_log_normal_cdf, log_normal_cdf
+
+HELD_ROUNDS = 2
+CARRIED_ROUNDS = 4
+# Stands for no information at all, relative to the prior's precision.
+LEAST_PRECISION = 1e-4
+
+
+class Detached(NamedTuple):
+    """What `regress` gives for each person."""
+
+    precision: Floats
+    regression: Floats
+
+
+@inlined
+def _read_column(state: State, j: int, column: Column) -> None:
+    for group in range(len(state.location)):
+        column.location[group], column.log_scale[group] = state.location[group, j], state.log_scale[group, j]
+
+
+@inlined
+def _write_column(state: State, j: int, column: Column) -> None:
+    for group in range(len(state.location)):
+        state.location[group, j], state.log_scale[group, j] = column.location[group], column.log_scale[group]
+        state.scale[group, j] = math.exp(column.log_scale[group])
+
+
+@inlined
+def _value(state: State, group: int, person: int, j: int) -> float:
+    return state.location[group, j] + state.scale[group, j] * state.deviation[person, j]
+
+
+@inlined
+def held_move(hierarchy: Hierarchy, state: State, j: int, measured: Measurements, rng: np.random.Generator) -> bool:
+    """The group level given the people. It mixes well where their data pin them down."""
+    column = Column(scratch(len(state.scale), state.scale), scratch(len(state.scale), state.scale))
+    _read_column(state, j, column)
+    for person in range(len(hierarchy.group)):
+        measured.value[person], measured.variance[person] = _value(state, hierarchy.group[person], person, j), 0.0
+    if not walk(hierarchy, j, measured, 0.0, column, HELD_ROUNDS, rng):
+        return False
+    _write_column(state, j, column)
+    for person in range(len(hierarchy.group)):
+        group = hierarchy.group[person]
+        state.deviation[person, j] = (measured.value[person] - state.location[group, j]) / state.scale[group, j]
+    return True
+
+
+@inlined
+def _measure(target: Target, state: State, j: int, detached: Detached, measured: Measurements) -> float:
+    """What the picture says of each person's value j, the wall left out. Returns a typical variance, the wall in."""
+    picture, prior, total_precision = target.picture, target.hierarchy.priors[j], 0.0
+    offset = scratch(len(target.hierarchy.priors), state.scale)
+    for person in range(len(target.hierarchy.group)):
+        group = target.hierarchy.group[person]
+        for k in range(len(offset)):
+            offset[k] = 0.0 if k == j else state.location[group, k] - picture.centre[person, k]
+        slope = marginal_slope(
+            picture.slope[person], picture.curvature[person], offset, state.scale[group], j, detached.regression[person]
+        )
+        precision = max(detached.precision[person] - picture.wall_curvature[person, j], LEAST_PRECISION / prior.sd**2)
+        measured.value[person] = picture.centre[person, j] + (slope - picture.wall_slope[person, j]) / precision
+        measured.variance[person] = 1 / precision
+        total_precision += precision + picture.wall_curvature[person, j]
+    return len(target.hierarchy.group) / total_precision
+
+
+class Belief(NamedTuple):
+    """The picture's normal posterior for one deviation."""
+
+    mean: float
+    sd: float
+    log_mass: float
+    """The log of its share above the wall."""
+
+
+@compiled
+def _belief(value: float, variance: float, location: float, scale: float, truncated: bool) -> Belief:
+    spread = variance + scale * scale
+    mean, sd = scale * (value - location) / spread, math.sqrt(variance / spread)
+    clearance = (location / scale + mean) / sd
+    return Belief(mean, sd, log_normal_cdf(clearance) if truncated and clearance < CLEAR else 0.0)
+
+
+@inlined
+def _same_quantile(deviation: float, old: Belief, new: Belief) -> float:
+    score = (deviation - old.mean) / old.sd
+    if old.log_mass != new.log_mass:
+        score = -inverse_log_normal_cdf(log_normal_cdf(-score) - old.log_mass + new.log_mass, -score)
+    return new.mean + new.sd * score
+
+
+@inlined
+def carried_move(
+    target: Target, state: State, before: State, j: int, detached: Detached, measured: Measurements, rng: np.random.Generator
+) -> bool:
+    """Walk the group level with the people integrated out of the picture, then bring the people along.
+
+    Each keeps their quantile in the picture, and their other parameters follow by regression. The walk has already
+    passed the picture's test, Jacobian included, so what is left to test is how far the summary departs from it.
+    """
+    hierarchy, people, truncated = target.hierarchy, len(target.hierarchy.group), target.hierarchy.priors[j].truncated
+    column = Column(scratch(len(state.scale), state.scale), scratch(len(state.scale), state.scale))
+    _read_column(state, j, column)
+    typical_variance = _measure(target, state, j, detached, measured)
+    if not walk(hierarchy, j, measured, typical_variance, column, CARRIED_ROUNDS, rng):
+        return False
+    copy_state(before, state, 0, people)
+    _write_column(state, j, column)
+
+    log_ratio = 0.0
+    for person in range(people):
+        group, value, variance = hierarchy.group[person], measured.value[person], measured.variance[person]
+        old = _belief(value, variance, before.location[group, j], before.scale[group, j], truncated)
+        new = _belief(value, variance, state.location[group, j], state.scale[group, j], truncated)
+        state.deviation[person, j] = _same_quantile(before.deviation[person, j], old, new)
+        start, end = _value(before, group, person, j), _value(state, group, person, j)
+        add_scaled(state.deviation[person], end - start, detached.regression[person])
+        log_ratio += summarise(hierarchy, target.summary, state, person, column.location[:0])
+        log_ratio -= person_log_density(before, person)
+        log_ratio += 0.5 * (state.deviation[person, j] ** 2 - before.deviation[person, j] ** 2)
+        log_ratio += (end - start) * (0.5 * (start + end) - value) / variance
+        if not log_ratio > -math.inf:
+            break
+    accepted = accepts(log_ratio, rng)
+    if not accepted:
+        copy_state(state, before, 0, people)
+    return accepted
+
+
+@compiled
+def group_move(
+    target: Target,
+    state: State,
+    before: State,
+    covariance: Floats,
+    detached: Detached,
+    measured: Measurements,
+    j: int,
+    carried: bool,
+    rng: np.random.Generator,
+) -> bool:
+    """Either move of parameter j, keeping the people's covariances true to the new scales."""
+    group, curvature = target.hierarchy.group, target.picture.curvature
+    for person in range(len(group)):
+        detach(covariance[person], j)
+        scale, regression = state.scale[group[person]], detached.regression[person]
+        detached.precision[person] = regress(covariance[person], curvature[person], scale, j, regression)
+    if carried:
+        moved = carried_move(target, state, before, j, detached, measured, rng)
+    else:
+        moved = held_move(target.hierarchy, state, j, measured, rng)
+    for person in range(len(group)):
+        scale, regression = state.scale[group[person]], detached.regression[person]
+        attach(covariance[person], j, scale[j], detached.precision[person], regression)
+    return moved

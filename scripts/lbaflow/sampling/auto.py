@@ -1,0 +1,131 @@
+"""The default sampler from start to finish: burn in, then sample until converged."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lbaflow.errors import NotConvergedError
+from lbaflow.model.likelihood import Likelihood
+from lbaflow.model.spec import Sampler
+from lbaflow.numerics.arrays import Integers
+from lbaflow.numerics.sweep import Draws
+from lbaflow.sampling import informed
+from lbaflow.sampling.convergence import Map, Standard, describe_failure
+from lbaflow.sampling.fit import Fit
+from lbaflow.sampling.informed import Ensemble
+
+
+class Window(NamedTuple):
+    """A stretch of burn-in."""
+
+    length: int
+    learning_rate: float
+    exact: bool = True
+
+
+# Each but the last ends in retuning; the last only settles the step sizes.
+_BURN_IN = (Window(15, 0.6, exact=False), Window(25, 0.6), Window(60, 0.3), Window(25, 0.15))
+# Sampling that looks hopeless after this many iterations becomes burn-in, and the next try gets three times as long.
+_PATIENCE = 600
+_HOPELESS = 4.0
+# Draws kept for each chain, beyond which every other one is dropped.
+_KEPT = 2000
+# Node evaluations in one stretch of sampling: a few seconds, so that progress shows and checkpoints are frequent.
+_STRETCH = 5e6
+_SUSPECTS = 16
+
+
+class Snapshot(NamedTuple):
+    ensemble: Ensemble
+    draws: Draws
+    window: int = 0
+    """Of burn-in: the next to run."""
+    burn_in: int = 0
+    thin: int = 1
+    wanted: int = 0
+    """The iterations after burn-in at which convergence is next judged."""
+    patience: int = _PATIENCE
+    suspects: Integers = np.zeros(1, np.int64)
+    """The columns that were furthest from converging, which are judged first."""
+    shortfall: float = np.inf
+
+
+class AutoRun:
+    """Each call of `step` does a little more, and leaves a `snapshot` from which to carry on."""
+
+    def __init__(self, likelihood: Likelihood, sampler: Sampler, seed: int, standard: Standard, run: Map) -> None:
+        self.likelihood, self.sampler, self.seed, self.standard, self.run = likelihood, sampler, seed, standard, run
+        ensemble = informed.start(likelihood, sampler.chains, seed)
+        self.first_wanted = 2 * standard.ess // sampler.chains + 50
+        self.snapshot = Snapshot(ensemble, informed.advance(likelihood, ensemble, 0), wanted=self.first_wanted)
+
+    @property
+    def sampled(self) -> int:
+        return self.snapshot.draws.person.shape[1] * self.snapshot.thin
+
+    def status(self) -> str:
+        now = self.snapshot
+        if not self.sampled:
+            return f"burn-in, iteration {now.burn_in:,}"
+        return f"iteration {now.burn_in + self.sampled:,}; convergence is next judged at {now.burn_in + now.wanted:,}"
+
+    def step(self) -> Fit | None:
+        if self.snapshot.window < len(_BURN_IN):
+            self._burn_in()
+            return None
+        spent = self.sampled >= 4 and self.snapshot.burn_in + self.sampled >= self.sampler.max_iterations
+        if self.sampled < self.snapshot.wanted and not spent:
+            self._sample()
+            return None
+        now = self.snapshot
+        fit = Fit.of(self.likelihood.design, now.draws, self.sampler, self.seed, now.burn_in, now.burn_in + self.sampled)
+        suspects, shortfall = self._judge(fit)
+        if shortfall < 1:
+            return replace(fit, converged=True)
+        if spent:
+            raise NotConvergedError(describe_failure(fit, self.standard))
+        self.snapshot = now._replace(suspects=suspects, shortfall=shortfall)
+        self._plan_more(shortfall)
+        return None
+
+    def _burn_in(self) -> None:
+        now = self.snapshot
+        length, learning_rate, exact = _BURN_IN[now.window]
+        length = int(length * max(1, len(self.likelihood.design.parameters) / 10))
+        ensemble = now.ensemble
+        draws = informed.advance(self.likelihood, ensemble, length, self.run, learning_rate=learning_rate, exact=exact)
+        if now.window < len(_BURN_IN) - 1:
+            ensemble = informed.retune(self.likelihood, ensemble, Draws(*(part[:, length // 3 :] for part in draws)))
+        self.snapshot = now._replace(ensemble=ensemble, window=now.window + 1, burn_in=now.burn_in + length)
+
+    def _sample(self) -> None:
+        now = self.snapshot
+        cost = self.sampler.chains * (len(now.ensemble.target.summary.nodes.rt) + len(self.likelihood.nodes.rt) / 10)
+        iterations = min(now.wanted - self.sampled, max(10, int(_STRETCH / cost)), 500)
+        new = informed.advance(self.likelihood, now.ensemble, -(-iterations // now.thin), self.run, now.thin)
+        draws, thin = Draws(*(np.concatenate(parts, axis=1) for parts in zip(now.draws, new, strict=True))), now.thin
+        if draws.person.shape[1] > max(_KEPT, 2 * self.first_wanted):
+            draws, thin = Draws(*(part[:, 1::2].copy() for part in draws)), 2 * thin
+        self.snapshot = now._replace(draws=draws, thin=thin)
+
+    def _judge(self, fit: Fit) -> tuple[Integers, float]:
+        suspects = self.snapshot.suspects
+        if (shortfall := self.standard.shortfall(fit, self.run, suspects).max()) >= 1 and len(suspects) > 1:
+            return suspects, shortfall
+        shortfalls = self.standard.shortfall(fit, self.run)
+        return np.argsort(-shortfalls, kind="stable")[:_SUSPECTS], shortfalls.max()
+
+    def _plan_more(self, shortfall: float) -> None:
+        now = self.snapshot
+        if self.sampled < now.patience or shortfall < _HOPELESS:
+            self.snapshot = now._replace(wanted=int(self.sampled * np.clip(0.7 * shortfall, 1.15, 2)))
+            return
+        self.snapshot = Snapshot(
+            informed.retune(self.likelihood, now.ensemble, now.draws),
+            Draws(*(part[:, :0] for part in now.draws)),
+            window=len(_BURN_IN) - 1,
+            burn_in=now.burn_in + self.sampled,
+            wanted=self.sampled,
+            patience=3 * self.sampled,
+        )

@@ -1,0 +1,61 @@
+"""What counts as converged, how far a fit is from it, and what to tell the user if it never gets there."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lbaflow.numerics.arrays import Floats, Integers
+from lbaflow.sampling.diagnostics import ess_bulk, ess_tail, r_hat
+from lbaflow.sampling.fit import Fit, GroupValue
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+_COLUMNS_A_TASK = 32
+
+
+@dataclass(frozen=True)
+class Standard:
+    """Every quantity needs R-hat below `r_hat`, and bulk and tail ESS of at least `ess`."""
+
+    ess: int
+    r_hat: float = 1.01
+    focus: GroupValue | None = None
+    """If set, only the groups' values of this kind need that. All else needs R-hat below `other_r_hat`."""
+    other_r_hat: float = 1.05
+
+    def shortfall(self, fit: Fit, run: Map = map, only: Integers | None = None) -> Floats:
+        """For each of the fit's columns, about how many times as many draws it needs. Below 1, it has converged."""
+        labels, draws = fit.columns()
+        strict = np.array([self.focus in (None, label.level) or not fit.design.is_hierarchical for label in labels])
+        columns = np.arange(len(labels)) if only is None else only
+
+        def of_columns(some: Integers) -> Floats:
+            result = (r_hat(draws[:, :, some]) - 1) / (np.where(strict[some], self.r_hat, self.other_r_hat) - 1)
+            watched = draws[:, :, some[strict[some]]]
+            by_size = self.ess / np.minimum(ess_bulk(watched), ess_tail(watched))
+            result[strict[some]] = np.maximum(result[strict[some]], by_size)
+            return np.nan_to_num(result, nan=np.inf, posinf=np.inf)
+
+        return np.concatenate(list(run(of_columns, np.array_split(columns, -(-len(columns) // _COLUMNS_A_TASK)))))
+
+
+def describe_failure(fit: Fit, standard: Standard) -> str:
+    labels, draws = fit.columns()
+    shortfall = standard.shortfall(fit)
+    stuck = np.argsort(-shortfall)[: max(1, int((shortfall >= 1).sum()))]
+    worst = draws[:, :, stuck[:8]]
+    lines = [f"not converged after {fit.iterations:,} iterations a chain. {len(stuck)} quantities fall short; the worst:"]
+    for column, mixing, size in zip(stuck, r_hat(worst), np.minimum(ess_bulk(worst), ess_tail(worst)), strict=False):
+        level, unit, parameter = labels[column]
+        whose = f"subject {unit}" if level == "person" else f"the {level} for {unit}"
+        lines.append(f"  {parameter} of {whose}: R-hat {mixing:.3f}, ESS {size:.0f}")
+    people = list(dict.fromkeys(labels[column].unit for column in stuck if labels[column].level == "person"))
+    if people:
+        lines.append(f"Subjects affected: {', '.join(people[:20])}{', ...' if people[20:] else ''}.")
+    lines.append(
+        "Try: look for stray fast RTs or guessing in these subjects' trials, and add contaminants or narrow rt_window; "
+        "fix or drop a parameter that the data do not pin down; or raise sampler.max_iterations to carry on from here."
+    )
+    return "\n".join(lines)

@@ -1,0 +1,65 @@
+"""Running either sampler to its end, with threads, progress and checkpoints."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from lbaflow.errors import NotConvergedError
+from lbaflow.model.design import Design
+from lbaflow.model.likelihood import Likelihood
+from lbaflow.model.spec import Sampler
+from lbaflow.sampling import checkpoint as checkpoints
+from lbaflow.sampling.auto import AutoRun
+from lbaflow.sampling.convergence import Standard
+from lbaflow.sampling.fit import Fit
+from lbaflow.sampling.published import EvolutionRun
+from lbaflow.sources import source_hash
+
+_SECONDS_BETWEEN_REPORTS = 5.0
+# Saving may take up to this share of the time.
+_SAVING_SHARE = 0.05
+
+
+def fit_design(
+    design: Design,
+    sampler: Sampler,
+    seed: int,
+    *,
+    threads: int = 1,
+    checkpoint: Path | None = None,
+    progress: Callable[[str], None] | None = None,
+    standard: Standard | None = None,
+) -> Fit:
+    """Sample the design's posterior. The draws depend on the design, the sampler and the seed alone.
+
+    Carries on from `checkpoint` if this same run left it, and keeps it up to date. Raises NotConvergedError if the
+    default sampler spends its budget.
+    """
+    standard = standard or Standard(sampler.ess)
+    with ThreadPoolExecutor(threads) as pool:
+        kind = AutoRun if sampler.method == "auto" else EvolutionRun
+        run = kind(Likelihood(design), sampler, seed, standard, pool.map if threads > 1 else map)
+        fingerprint = _fingerprint(design, sampler, seed, standard) if checkpoint else ""
+        if checkpoint:
+            run.snapshot = checkpoints.restore(checkpoint, fingerprint, run.snapshot)
+        next_report = next_save = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+        try:
+            while (fit := run.step()) is None:
+                if (now := time.monotonic()) >= next_save and checkpoint:
+                    checkpoints.save(checkpoint, fingerprint, run.snapshot)
+                    next_save = now + max(_SECONDS_BETWEEN_REPORTS, (time.monotonic() - now) / _SAVING_SHARE)
+                if now >= next_report and progress:
+                    progress(run.status())
+                    next_report = now + _SECONDS_BETWEEN_REPORTS
+        except NotConvergedError:
+            if checkpoint:
+                checkpoints.save(checkpoint, fingerprint, run.snapshot)
+            raise
+    return fit
+
+
+def _fingerprint(design: Design, sampler: Sampler, seed: int, standard: Standard) -> str:
+    """All that the draws depend on. The budget is not part of it, so that a larger one carries on."""
+    settings = (design.spec.model_dump_json(), design.cells, sampler.model_dump_json(exclude={"max_iterations"}))
+    return repr((*settings, design.data_hash, seed, standard, source_hash("model", "numerics", "sampling")))

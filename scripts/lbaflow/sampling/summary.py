@@ -1,0 +1,59 @@
+"""A few weighted RTs that stand for many, so that steering costs little however many trials there are."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from lbaflow.model.likelihood import Likelihood
+from lbaflow.model.packing import Observations, guess_density, pack
+from lbaflow.numerics.arrays import Floats, Integers
+from lbaflow.numerics.lanes import WIDTH
+from lbaflow.numerics.race import Nodes
+
+# Nodes for a run of n trials, at fineness 1, before rounding up to whole vectors: this times the fourth root of n.
+_NODES = 3.6
+
+
+def summary_nodes(likelihood: Likelihood, fineness: Floats, dtype: type = np.float32) -> Nodes:
+    """Each run of sorted RTs is cut into bins, and each bin replaced by its two Gauss points. `fineness` is by person."""
+    seen, spec = likelihood.observations, likelihood.design.spec
+    starts = seen.run_starts()
+    lengths = np.diff(starts, append=len(seen.rt))
+    budgets = WIDTH * np.ceil(_NODES * fineness[seen.person[starts]] * lengths**0.25 / WIDTH).astype(int)
+    # The density jumps where guessing starts and stops, so no bin may lie across those.
+    jumps = np.flatnonzero(np.diff(guess_density(spec.contaminants, seen.rt))) + 1
+    first_jumps, last_jumps = np.searchsorted(jumps, starts, "right"), np.searchsorted(jumps, starts + lengths)
+    edges = []
+    for start, length, budget, first, last in zip(starts, lengths, budgets, first_jumps, last_jumps, strict=True):
+        bins = length if length <= budget else budget // 2 - (last - first)
+        edges.append(start + _bin_starts(length, bins))
+    return pack(likelihood.race, spec, _gauss_points(seen, np.union1d(np.concatenate(edges), jumps)), dtype).nodes
+
+
+@lru_cache(maxsize=4096)
+def _bin_starts(length: int, bins: int) -> Integers:
+    """Bins of about equal width, were the RTs normal. The first keeps its trials exactly, as they bound t0."""
+    if bins == length:
+        return np.arange(length)
+    edge = ndtri(2 / length)
+    shares = ndtr(np.linspace(edge, -edge * 0.9, bins)[:-1]) - 2 / length
+    return np.append(0, 2 * np.arange(1, bins) + np.round(shares * (length - 2 * bins)).astype(int))
+
+
+def _gauss_points(seen: Observations, edges: Integers) -> Observations:
+    """The two points and weights that match each bin's first three moments of log RT."""
+    count = np.diff(edges, append=len(seen.rt))
+    log_rt = np.log(seen.rt)
+    mean = np.add.reduceat(log_rt, edges) / count
+    centred = log_rt - np.repeat(mean, count)
+    squared = centred * centred
+    variance = np.add.reduceat(squared, edges) / count + 1e-300
+    lean = np.add.reduceat(squared * centred, edges) / count / variance / 2
+    reach = np.sqrt(variance + lean**2)
+    rt = np.exp(np.column_stack([mean + lean - reach, mean + lean + reach]))
+    rt = rt.clip(seen.rt[edges, None], seen.rt[edges + count - 1, None])
+    early = np.where(count == 1, 1.0, count * (reach + lean) / (2 * reach))
+    used = np.column_stack([count > 0, count > 1]).ravel()
+    points = seen.take(np.repeat(edges, 2)[used])
+    return points._replace(rt=rt.ravel()[used], weight=np.column_stack([early, count - early]).ravel()[used])

@@ -1,0 +1,114 @@
+"""Learning the summary and the picture from draws. All of this happens in burn-in only."""
+
+import numpy as np
+
+from lbaflow.model.likelihood import Likelihood, evaluate_at
+from lbaflow.model.design import Design
+from lbaflow.numerics import sweep
+from lbaflow.numerics.arrays import Floats, Records
+from lbaflow.numerics.chain import Picture, Summary, Target
+from lbaflow.numerics.sweep import Draws, Plan
+from lbaflow.sampling.priors import hierarchy_of
+from lbaflow.sampling.summary import summary_nodes
+
+# The SD of the summary's error, over everybody together, that still lets about nine sweeps in ten pass the exact test.
+_TOLERANCE = 0.25
+_REFINEMENTS = 8
+_TUNING_DRAWS = 400
+_HISTORY_DRAWS = 100
+
+import os
+K = lambda name, default: float(os.environ.get(name, default))
+
+
+def tune(likelihood: Likelihood, draws: Draws, earlier: Picture | None) -> tuple[Target, Plan]:
+    """From draws (chain, draw, ...), pooled."""
+    design = likelihood.design
+    wanted = max(_TUNING_DRAWS, 20 * len(design.parameters))
+    location, _, values, exact = (_evenly(part, wanted) for part in draws)
+    summary, gradients = learn_summary(likelihood, values, exact)
+    picture = learn_picture(values, gradients, location, design.truncated, earlier)
+    duration = np.append(np.full(len(values), K("TP", 1.5)), K("TL", 1.5))
+    plan = Plan(_schedule(design), _evenly(draws.person, _HISTORY_DRAWS), duration, K("PACE", 0.0), 0.0, exact=True)
+    return Target(hierarchy_of(design), summary, Picture(*map(np.ascontiguousarray, picture))), plan
+
+
+def _evenly(draws: Floats, most: int) -> Floats:
+    """At most so many of (chain, draw, unit, ...), as (unit, draw, ...)."""
+    pooled = draws.reshape(-1, *draws.shape[2:])
+    return np.ascontiguousarray(pooled[np.linspace(0, len(pooled) - 1, min(most, len(pooled))).astype(int)].swapaxes(0, 1))
+
+
+def _schedule(design: Design) -> Records:
+    moves = [(sweep.CROSSOVER, 0), (sweep.PERSON, 0)]
+    if design.is_hierarchical:
+        moves.append((sweep.LOCATIONS, 0))
+        moves += [(kind, j) for j in range(len(design.parameters)) for kind in (sweep.HELD, sweep.CARRIED)]
+    return np.array(moves, sweep.MOVE)
+
+
+def learn_summary(likelihood: Likelihood, values: Floats, exact: Floats) -> tuple[Summary, Floats]:
+    """The coarsest summary that follows `exact` (person, draw) at `values`; and its gradients there."""
+    people, draws, size = values.shape
+    fineness, tilt, gradients = np.ones(people), np.zeros((people, size)), np.empty_like(values)
+    variance, rough = np.zeros(people), np.arange(people)
+    for refinement in range(_REFINEMENTS):
+        fineness[rough] *= 1.6 if refinement else 1
+        nodes = summary_nodes(likelihood, fineness)
+        found = evaluate_at(likelihood.race, nodes, rough[:, None], values[rough], gradient=True)
+        error = np.nan_to_num(exact[rough] - found.total, posinf=1e3, neginf=-1e3)
+        tilt[rough], variance[rough] = _regress(values[rough], error)
+        gradients[rough] = np.nan_to_num(found.gradient, posinf=0, neginf=0) + tilt[rough, None]
+        if variance.sum() < _TOLERANCE**2:
+            break
+        rough = np.flatnonzero(variance > _TOLERANCE**2 / people)
+    return Summary(likelihood.race, nodes, tilt), gradients
+
+
+def _regress(values: Floats, error: Floats) -> tuple[Floats, Floats]:
+    """Each person's slopes of error on values, and the variance that is left."""
+    draws, size = values.shape[1:]
+    sd = values.std(axis=1, keepdims=True) + 1e-6
+    scores, error = (values - values.mean(axis=1, keepdims=True)) / sd, error - error.mean(axis=1, keepdims=True)
+    slopes = np.linalg.solve(scores.mT @ scores + 1e-3 * draws * np.eye(size), scores.mT @ error[..., None])
+    left = error - (scores @ slopes)[..., 0]
+    return slopes[..., 0] / sd[:, 0], (left**2).sum(axis=1) / max(draws - size - 1, 1)
+
+
+def learn_picture(values: Floats, gradients: Floats, location: Floats, truncated: Floats, earlier: Picture | None) -> Picture:
+    """From values and log likelihood gradients (person, draw, parameter), and locations (group, draw, parameter)."""
+    spread, gradient_spread = _covariance(values), _covariance(gradients)
+    # Along directions in which nobody has moved, the earlier curvature stays.
+    sd = np.sqrt(np.diagonal(spread, axis1=1, axis2=2))
+    floor = _diagonal((1e-2 * sd + 1e-5) ** 2)
+    if earlier is not None:
+        old = earlier.curvature - _diagonal(earlier.wall_curvature)
+        gradient_spread = gradient_spread + old @ floor @ old
+    # For a quadratic, gradient_spread = curvature @ spread @ curvature. Solving that is sound for any other shape too.
+    root = np.linalg.cholesky(spread + floor)
+    squares, axes = np.linalg.eigh(root.mT @ gradient_spread @ root)
+    half = np.linalg.solve(root.mT, axes) * np.maximum(squares, 0)[:, None] ** 0.25
+    wall_slope, wall_curvature = _wall(values, truncated)
+    curvature = half @ half.mT + _diagonal(wall_curvature)
+    slope = gradients.mean(axis=1) + wall_slope
+    return Picture(values.mean(axis=1), slope, curvature, wall_slope, wall_curvature, _wall(location, truncated)[1])
+
+
+def _wall(draws: Floats, truncated: Floats) -> tuple[Floats, Floats]:
+    """The slope and curvature by which the wall at zero holds these draws back.
+
+    They are 1/SD and 1/variance for draws that lie against it, as an exponential does, and fade with distance.
+    """
+    mean, sd = draws.mean(axis=1), draws.std(axis=1) + 1e-12
+    contact = truncated * np.exp(-0.7 * np.maximum((mean / sd) ** 2 - 1, 0))
+    reach = np.minimum(sd, np.abs(mean) + 1e-12)
+    return contact / reach, contact / reach**2
+
+
+def _covariance(draws: Floats) -> Floats:
+    centred = draws - draws.mean(axis=1, keepdims=True)
+    return centred.mT @ centred / draws.shape[1]
+
+
+def _diagonal(entries: Floats) -> Floats:
+    return entries[..., None] * np.eye(entries.shape[-1])

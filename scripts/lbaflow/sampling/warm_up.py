@@ -1,0 +1,21 @@
+"""Compiling the default sampler ahead of the jobs that need it, so that they do not each do so."""
+
+import fcntl
+
+import numpy as np
+import pandas as pd
+
+from lbaflow.model.design import Design
+from lbaflow.model.likelihood import Likelihood
+from lbaflow.model.spec import EVERYBODY, ModelSpec
+from lbaflow.numerics.compiling import cache_folder
+from lbaflow.sampling import informed
+
+
+def compile_kernels() -> None:
+    """One compiled sampler serves every model and design. This is quick if it is in the cache already."""
+    columns = {"subject": "1", "group": EVERYBODY, "correct": 1, "window_low": 0.0, "window_high": np.inf}
+    likelihood = Likelihood(Design.of(pd.DataFrame({"rt": [0.5, 0.6, 0.8], **columns}), ModelSpec()))
+    with (cache_folder() / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        informed.advance(likelihood, informed.start(likelihood, chains=2, seed=0), length=0)
