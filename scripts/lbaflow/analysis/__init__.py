@@ -1,0 +1,1 @@
+"""From fits to numbers: summaries, contrasts, model comparison and checks."""

@@ -1,0 +1,89 @@
+"""What is kept of a model's fits for tables and figures. Reading it needs no fit and no compiled code."""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lbaflow.analysis.marks import NOT_CONVERGED, marks
+from lbaflow.analysis.outcome import Outcome
+from lbaflow.files import atomic
+from lbaflow.model.spec import ModelSpec, Sampler
+
+MAX_PANELS = 60
+"""A figure with more to show keeps what is most in doubt."""
+
+
+class Score(NamedTuple):
+    dic: float
+    p_d: float
+    mcse: float
+    error_trials: int
+    outcome: Outcome
+    converged: bool
+    simulated: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Digest:
+    spec: ModelSpec
+    sampler: Sampler
+    group_value: str
+    score: Score
+    versions: dict[str, str]
+    window: dict[str, list[float]]
+    """The smallest and largest `low` and `high` limit of any trial."""
+    summary: pd.DataFrame
+    groups: pd.DataFrame
+    """group, parameter, mean, hdi_low, hdi_high; derived measures included."""
+    contrasts: pd.DataFrame
+    convergence: pd.DataFrame
+    uninformed: pd.DataFrame
+    """subject, parameter: those that none of the person's own trials bear on."""
+    cells: pd.DataFrame
+    """group, condition (a list of levels), and the columns of `predictive.compare`."""
+    people: pd.DataFrame
+    """group, subject, empty_cells, and the columns of `predictive.compare`."""
+    chains: pd.DataFrame
+    """level, unit, parameter, r_hat, trace (chain, point), ranks (chain, bin)."""
+    densities: pd.DataFrame
+    """level, unit, parameter, edges, posterior (bin), x, prior (point)."""
+
+    @property
+    def marks(self) -> list[str]:
+        return marks(self.score.simulated, self.score.converged)
+
+    @property
+    def lowest_ess(self) -> float:
+        return self.convergence[["ess_bulk", "ess_tail"]].to_numpy().min()
+
+    @property
+    def unconverged(self) -> pd.DataFrame:
+        return self.convergence[self.convergence["status"] == NOT_CONVERGED]
+
+
+def write_digest(digest: Digest, path: Path) -> None:
+    stored = {field.name: getattr(digest, field.name) for field in fields(digest)}
+    with atomic(path) as partial:
+        partial.write_text(json.dumps(stored, default=_plain), encoding="utf-8")
+
+
+def read_digest(path: Path) -> Digest:
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    tables = {field.name: pd.DataFrame(stored[field.name]) for field in fields(Digest) if field.type is pd.DataFrame}
+    score = Score(*stored["score"])
+    settings = {
+        "spec": ModelSpec.model_validate(stored["spec"]),
+        "sampler": Sampler.model_validate(stored["sampler"]),
+        "score": score._replace(outcome=Outcome(*score.outcome)),
+    }
+    return Digest(**stored | tables | settings)
+
+
+def _plain(value: pd.DataFrame | ModelSpec | Sampler | np.ndarray | np.generic) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return value.to_dict("list")
+    return value.model_dump() if isinstance(value, ModelSpec | Sampler) else value.tolist()

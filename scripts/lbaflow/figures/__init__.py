@@ -1,0 +1,1 @@
+"""From digests of fits to matplotlib figures."""

@@ -1,0 +1,1 @@
+"""From numbers and figures to tables, sentences and one HTML page."""

@@ -1,0 +1,113 @@
+"""Reasons to doubt a model's results, in plain words."""
+
+import numpy as np
+import pandas as pd
+
+from lbaflow.analysis.records import Digest
+from lbaflow.report import wording
+
+# Differences between defective CDFs that are too small to matter, however many trials make them certain.
+GROUP_GAP, PERSON_GAP = 0.05, 0.1
+NEAR_ZERO = 0.02
+"""An HDI that starts this close to zero, as a share of its upper end, leans on the bound."""
+NEAR_CHANCE = 0.15
+ONE_SIDED_Z = 1.645
+
+
+def misfit(digest: Digest) -> list[str]:
+    found = []
+    cells, people = _missed(digest.cells, GROUP_GAP), _missed(digest.people, PERSON_GAP)
+    if len(cells):
+        named = len(digest.spec.groups) > 1
+        places = [
+            ", ".join([group] * named + list(condition)) or "all trials"
+            for group, condition in zip(cells["group"], cells["condition"], strict=True)
+        ]
+        found.append(
+            f"The model misses the data in {len(cells)} of {wording.count(len(digest.cells), 'cell')} "
+            f"({wording.listing(places, 4, '; ')}): predicted and observed cumulative probabilities differ by up to "
+            f"{cells['gap'].max():.2f}. Let more parameters depend on the factors, or allow for guesses with "
+            "`contaminants`."
+        )
+    if len(people):
+        found.append(
+            f"The model misses the data of {wording.people(list(people['subject']))}, by up to "
+            f"{people['gap'].max():.2f} in cumulative probability. See the fit to each person."
+        )
+    return found
+
+
+def _missed(rows: pd.DataFrame, tolerated: float) -> pd.DataFrame:
+    return rows[rows["gap"] > np.maximum(rows["chance_gap"], tolerated)].sort_values("gap", ascending=False)
+
+
+def guessing(digest: Digest) -> list[str]:
+    """People whose accuracy is near chance and not clearly above it, or clearly below it."""
+    people, chance = digest.people, 1 / digest.spec.choices
+    excess = people["accuracy"] - chance
+    z = excess / np.sqrt(chance * (1 - chance) / people["trials"])
+    below = (excess < -NEAR_CHANCE * 2 * chance) & (z < -2 * ONE_SIDED_Z)
+    guessers = ~below & (excess < NEAR_CHANCE) & (z < ONE_SIDED_Z)
+    found = []
+    if guessers.any():
+        found.append(
+            f"The data of {wording.people(list(people['subject'][guessers]))} look like guessing: accuracy is not "
+            f"clearly above chance ({chance:.0%}). Their drifts and thresholds say little about the task."
+        )
+    if below.any():
+        found.append(
+            f"Accuracy is well below chance ({chance:.0%}) for {wording.people(list(people['subject'][below]))}. "
+            "Check whether their keys or accuracy codes were reversed."
+        )
+    return found
+
+
+def leaning_on_zero(digest: Digest) -> list[str]:
+    rows = digest.summary[digest.summary["level"].isin(["location", "person"])]
+    stems = rows["parameter"].str.partition("[")[0]
+    truncated = stems.isin([name for name, prior in digest.spec.priors.items() if prior.truncated])
+    rows = rows[truncated & (rows["hdi_low"] < NEAR_ZERO * rows["hdi_high"])]
+    if rows.empty:
+        return []
+    places = []
+    for parameter, own in rows.groupby("parameter", sort=False):
+        groups, persons = own["unit"][own["level"] == "location"], int((own["level"] == "person").sum())
+        where = [f"location of {wording.listing(list(groups))}".removesuffix(" of all")] * bool(len(groups))
+        where += [wording.count(persons, "person", "people")] * bool(persons)
+        places.append(f"{parameter} ({'; '.join(where)})")
+    text = (
+        f"The posterior leans on the bound at zero for {wording.listing(places)}. "
+        "There the bound, and not only the data, shapes the estimate."
+    )
+    if stems[rows.index].isin(["vc", "ve"]).any():
+        text += " A drift can be freed with `truncated: false` in its prior."
+    if digest.group_value == "location" and (rows["level"] == "location").any():
+        text += " Near zero a location can lie far below its population's mean; summary.csv has both."
+    return [text]
+
+
+def gaps(digest: Digest) -> list[str]:
+    people, found = digest.people, []
+    if len(incomplete := people["subject"][people["empty_cells"] > 0]):
+        found.append(
+            f"Trials are missing in at least one condition for {wording.people(list(incomplete))}. A parameter that "
+            "belongs to such a condition comes from the population alone, and shows as missing in the table of people."
+        )
+    if len(flawless := people["subject"][people["accuracy"] == 1]):
+        found.append(
+            f"There are no errors from {wording.people(list(flawless))}, so their error RTs are missing and the data "
+            "give only an upper limit for their error drift."
+        )
+    return found
+
+
+def not_converged(digest: Digest) -> list[str]:
+    stuck = digest.unconverged
+    if stuck.empty:
+        return []
+    return [
+        f"The sampler has not converged (fit {wording.listing(list(stuck['fit']))}): R-hat reaches "
+        f"{wording.number(stuck['r_hat'].max())}, and the effective sample size falls to "
+        f"{digest.lowest_ess:.0f}. Do not rely on these numbers. Without `method: de` "
+        "the sampler runs until it has converged."
+    ]

@@ -1,0 +1,119 @@
+"""One model's part of the report: what it finds, how it fits, and whether to trust it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lbaflow.analysis.records import Digest, read_digest
+from lbaflow.figures.chains import plot_ranks, plot_traces
+from lbaflow.figures.posteriors import plot_prior_posterior
+from lbaflow.figures.predictions import plot_cdf, plot_people
+from lbaflow.model.spec import EVERYBODY
+from lbaflow.report import checks, model_tables, wording
+from lbaflow.report.names import SECTIONS
+from lbaflow.report.section import Picture, Section, write_sections
+
+LISTED_DIFFERENCES = 6
+
+
+def present_model(digest: Path, folder: Path, *, title: str) -> None:
+    """Write the files of `names.MODEL_FILES`."""
+    result = read_digest(digest)
+    write_sections([_estimates(result), _fit(result, title), _sampling(result, title)], folder / SECTIONS)
+
+
+def _estimates(digest: Digest) -> Section:
+    tables = (model_tables.groups_table, model_tables.differences_table, model_tables.people_table)
+    return Section("Differences", differences(digest), tables=[table(digest) for table in tables], marks=digest.marks)
+
+
+def _fit(digest: Digest, title: str) -> Section:
+    missed = checks.misfit(digest)
+    cdf = (
+        "Defective CDFs, pooled over people. Circles are the data at the 10, 30, 50, 70 and 90% quantiles (the median "
+        "alone for fewer than five trials): filled for correct responses, open for errors. Solid and dashed lines are "
+        "their posterior predictions."
+    )
+    return Section(
+        "Fit to the data",
+        "The predictions depart from the data."
+        if missed
+        else "No cell or person departs from the predictions by more than chance or a small margin.",
+        warnings=[*missed, *checks.guessing(digest), *checks.gaps(digest)],
+        pictures=[
+            Picture("cdf", cdf, plot_cdf(digest, title)),
+            Picture("people_fit", "The same for each person, pooled over conditions.", plot_people(digest, title)),
+        ],
+        tables=[model_tables.people_fit_table(digest)],
+        marks=digest.marks,
+    )
+
+
+def _sampling(digest: Digest, title: str) -> Section:
+    rows = digest.convergence
+    finding = (
+        f"{'Converged' if digest.score.converged else 'Not converged'}: the highest R-hat is "
+        f"{rows['r_hat'].max():.3f}, and the lowest effective sample size is "
+        f"{digest.lowest_ess:,.0f}."
+    )
+    traces = (
+        "Traces after burn-in, thinned. For each fit: its log likelihood, its locations and scales (those with the "
+        "highest R-hat, if there are too many), and the people's parameters with the highest R-hat."
+    )
+    ranks = "Ranks of the same quantities, a strip for each chain. Chains that agree are flat, at the grey lines."
+    return Section(
+        "Sampling and priors",
+        finding,
+        warnings=[*checks.not_converged(digest), *checks.leaning_on_zero(digest)],
+        tables=[model_tables.convergence_table(digest), model_tables.priors_table(digest)],
+        pictures=[
+            Picture("prior_posterior", "Priors against posteriors.", plot_prior_posterior(digest, title)),
+            Picture("traces", traces, plot_traces(digest, title)),
+            Picture("ranks", ranks, plot_ranks(digest, title)),
+        ],
+        marks=digest.marks,
+    )
+
+
+def differences(digest: Digest) -> str:
+    """A line for each kind of contrast: how many are reliable, and the clearest of them."""
+    kinds = {"group": "Between groups", "factor": "Between conditions", "interaction": "Between groups' changes"}
+    lines = []
+    for kind, heading in kinds.items():
+        rows = digest.contrasts[digest.contrasts["kind"] == kind]
+        if rows.empty:
+            continue
+        reliable = rows[rows["reliable"]]
+        reliable = reliable.loc[
+            (reliable["mean"].abs() / (reliable["hdi_high"] - reliable["hdi_low"])).nlargest(LISTED_DIFFERENCES).index
+        ]
+        total = int(rows["reliable"].sum())
+        if total:
+            lead = f", the clearest {len(reliable)} being" if total > len(reliable) else ""
+            lines.append(
+                f"{heading}, the 95% HDI excludes 0 for {total} of {wording.count(len(rows), 'difference')}{lead}:"
+            )
+            lines += [f"- {_difference(row)}" for row in reliable.sort_index().to_dict("records")]
+        else:
+            clearest = rows.loc[[rows["log_odds"].abs().idxmax()]].to_dict("records")[0]
+            lines.append(
+                f"{heading}, no 95% HDI excludes 0, of {wording.count(len(rows), 'difference')}. The highest odds:"
+            )
+            lines.append(f"- {_difference(clearest)}")
+    return "\n".join(lines) or "This model lets nothing differ between groups or conditions."
+
+
+def _difference(row: Mapping[Any, Any]) -> str:
+    sign = 1 if row["mean"] > 0 else -1
+    groups, levels = (row["group"], row["baseline_group"])[::sign], (row["level"], row["baseline_level"])[::sign]
+    if row["kind"] == "group":
+        claim = f"{row['parameter']} is higher in {groups[0]} than in {groups[1]}"
+    elif row["kind"] == "factor":
+        who = f"in {row['group']}, " * (row["group"] != EVERYBODY)
+        claim = f"{who}{row['parameter']} is higher at {row['factor']} {levels[0]} than at {levels[1]}"
+    else:
+        change = f"the change in {row['parameter']} from {row['baseline_level']} to {row['level']}"
+        claim = f"{change} is more positive in {groups[0]} than in {groups[1]}"
+    low, high = sorted([sign * row["hdi_low"], sign * row["hdi_high"]])
+    odds = f"odds {wording.odds(row['log_odds'], row['is_bound'])} to 1, {row['evidence']}"
+    return f"{claim}, by {wording.number(abs(row['mean']))} {wording.interval(low, high)} ({odds})"

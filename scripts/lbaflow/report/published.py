@@ -1,0 +1,82 @@
+"""Published figures beside ours."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from lbaflow.analysis.records import Digest
+from lbaflow.config.published import Published
+from lbaflow.report import wording
+from lbaflow.report.section import Section
+from lbaflow.report.tables import Table
+
+
+def beside_published(
+    published: Published, dic: pd.DataFrame, results: Mapping[str, Mapping[str, Digest]], marks: Sequence[str]
+) -> Section:
+    tables = [_dics(published, dic)] if published.dic else []
+    ours = dict(dic.loc[dic["preferred"], ["task", "model"]].itertuples(index=False, name=None))
+    rows = []
+    for task in results:
+        theirs = {model: value for model, value in published.dic.get(task, {}).items() if model in results[task]}
+        model = min(theirs, key=theirs.__getitem__, default=ours[task])
+        rows += [{"Task": task, "Model": model} | row for row in _values(published, task, results[task][model])]
+    if rows:
+        note = "Odds are X to 1, between the first two groups, in whichever direction is favoured."
+        tables.append(
+            Table("published_values", "Published group values and odds, and ours.", pd.DataFrame(rows), note=note)
+        )
+    digests = [digest for own in results.values() for digest in own.values()]
+    paragraphs = [f"Source: {published.source}", _why_not_equal(digests), *filter(None, [published.note])]
+    return Section("Beside the published results", paragraphs=paragraphs, tables=tables, marks=marks)
+
+
+def _dics(published: Published, dic: pd.DataFrame) -> Table:
+    theirs = pd.Series(
+        [published.dic.get(task, {}).get(model) for task, model in zip(dic["task"], dic["model"], strict=True)],
+        dtype=float,
+    )
+    above = theirs - theirs.groupby(dic["task"]).transform("min")
+    frame = pd.DataFrame(
+        {
+            "Task": dic["task"],
+            "Model": dic["model"],
+            "Published DIC": theirs,
+            "Above the lowest, published": above,
+            "Our DIC": dic["dic"],
+            "Above the lowest, ours": dic["delta"],
+        }
+    )
+    bold = pd.DataFrame({"Published DIC": above == 0, "Our DIC": dic["preferred"]})
+    return Table("published_dic", "Published DICs, and ours. The lowest of each is in bold.", frame, bold)
+
+
+def _values(published: Published, task: str, digest: Digest) -> list[dict[str, object]]:
+    values, odds = published.group_values.get(task, {}), published.odds.get(task, {})
+    means = digest.groups.set_index(["parameter", "group"])["mean"].to_dict()
+    between = digest.contrasts[digest.contrasts["kind"] == "group"]
+    first_pair = between[between["group"].isin(digest.spec.groups[:2])]
+    our_odds = {
+        row["parameter"]: wording.odds(row["log_odds"], row["is_bound"]) for row in first_pair.to_dict("records")
+    }
+    rows = []
+    for parameter in {**values, **odds}:
+        row: dict[str, object] = {"Parameter": parameter}
+        for group in digest.spec.groups if values else ():
+            row[f"{group}, published"] = values.get(parameter, {}).get(group)
+            row[f"{group}, ours"] = means.get((parameter, group))
+        rows.append(
+            row | ({"Odds, published": odds.get(parameter), "Odds, ours": our_odds.get(parameter)} if odds else {})
+        )
+    return rows
+
+
+def _why_not_equal(digests: Sequence[Digest]) -> str:
+    reasons = []
+    if any(digest.score.simulated for digest in digests):
+        reasons.append("Our trials are simulated, and are not the published study's.")
+    reasons.append("DIC grows with the number of trials, so only the order of the models can be compared.")
+    if any(digest.spec.renormalise for digest in digests):
+        reasons.append("Our likelihood is renormalised to the RTs that were kept, which changes DIC and the estimates.")
+    reasons.append("Any two runs of a sampler also differ by Monte Carlo error.")
+    return f"The two cannot be equal, and are shown for orientation only. {' '.join(reasons)}"

@@ -1,0 +1,137 @@
+"""A table, and its forms as CSV, Markdown and LaTeX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lbaflow.csv_files import write_csv
+from lbaflow.files import atomic
+from lbaflow.report.wording import MISSING, number
+
+LATEX_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        '"': '\\texttt{"}',
+        MISSING: "--",
+    }
+)
+LATEX_LINE = 75
+"""The characters of a row that fit the width of a page."""
+LATEX_PAGE = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """The stem of its files."""
+    caption: str
+    frame: pd.DataFrame
+    """Floats are rounded for display, and NaN shows as a dash. The CSV keeps every digit."""
+    bold: pd.DataFrame | None = None
+    """True where a cell is bold, for any of the frame's columns."""
+    note: str = ""
+
+
+class Layout(NamedTuple):
+    """A table as text."""
+
+    name: str
+    caption: str
+    note: str
+    header: list[str]
+    right_aligned: list[bool]
+    rows: list[list[tuple[str, bool]]]
+    """Each cell's text, and whether it is bold."""
+
+
+def save_table(table: Table, folder: Path, marks: Sequence[str] = ()) -> Layout:
+    """Write NAME.csv, NAME.md and NAME.tex, each with the marks."""
+    layout = lay_out(table, marks)
+    frame = table.frame.copy()
+    if marks:
+        frame.insert(frame.shape[1], "caveat", "; ".join(marks), allow_duplicates=True)
+    write_csv(frame, folder / f"{table.name}.csv")
+    for suffix, text in (("md", markdown(layout)), ("tex", latex(layout))):
+        with atomic(folder / f"{table.name}.{suffix}") as partial:
+            partial.write_text(text, encoding="utf-8")
+    return layout
+
+
+def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
+    frame = table.frame
+    columns = [[_text(value) for value in column] for _, column in frame.items()]
+    bold = [
+        table.bold[name].tolist() if table.bold is not None and name in table.bold else [False] * len(frame)
+        for name in frame.columns
+    ]
+    return Layout(
+        table.name,
+        marked_caption(table.caption, marks),
+        table.note,
+        [str(name) for name in frame.columns],
+        [pd.api.types.is_numeric_dtype(kind) and not pd.api.types.is_bool_dtype(kind) for kind in frame.dtypes],
+        [list(row) for row in zip(*map(zip, columns, bold), strict=True)],
+    )
+
+
+def marked_caption(caption: str, marks: Sequence[str]) -> str:
+    return f"{caption} [{'; '.join(marks)}]" if marks else caption
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, str):
+        return " ".join(value.split())
+    return MISSING if pd.isna(value) else number(value)
+
+
+def markdown(layout: Layout) -> str:
+    def escape(text: str) -> str:
+        text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return re.sub(r"([\\`*_|$~#]|\](?=\())", r"\\\1", " ".join(text.split()))
+
+    rows = [
+        list(map(escape, layout.header)),
+        ["---:" if right else "---" for right in layout.right_aligned],
+        *([f"**{escape(text)}**" if bold else escape(text) for text, bold in row] for row in layout.rows),
+    ]
+    body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join(filter(None, [escape(layout.caption), body, escape(layout.note)])) + "\n"
+
+
+def latex(layout: Layout) -> str:
+    """A float that shrinks to the page's width if it must, or a longtable if it is taller than a page."""
+
+    def escape(text: str) -> str:
+        return " ".join(text.split()).translate(LATEX_ESCAPES)
+
+    def line(cells: Sequence[tuple[str, bool]]) -> str:
+        return " & ".join(f"\\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in cells) + r" \\"
+
+    header = [(name, False) for name in layout.header]
+    alignment = "".join("r" if right else "l" for right in layout.right_aligned)
+    caption, note = f"\\caption{{{escape(layout.caption)}}}", f"\\par{{\\footnotesize {escape(layout.note)}\\par}}"
+    head, body = [r"\toprule", line(header), r"\midrule"], [*map(line, layout.rows), r"\bottomrule"]
+    widths = (max(len(text) for text, _ in column) + 2 for column in zip(header, *layout.rows, strict=True))
+    is_wide = sum(widths) > LATEX_LINE
+    if len(layout.rows) > LATEX_PAGE:
+        size = r"\scriptsize\setlength{\tabcolsep}{3pt}" if is_wide else ""
+        lines = [f"{{{size}\\begin{{longtable}}{{{alignment}}}", caption + r" \\", *head, r"\endhead", *body]
+        lines += [r"\end{longtable}}", note]
+    else:
+        tabular = "\n".join([f"\\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}"])
+        tabular = f"\\resizebox{{\\linewidth}}{{!}}{{{tabular}}}" if is_wide else tabular
+        lines = [r"\begin{table}", r"\centering", caption, tabular, note, r"\end{table}"]
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *lines, ""])
