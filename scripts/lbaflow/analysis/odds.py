@@ -12,8 +12,10 @@ from lbaflow.model.population import Floats
 from lbaflow.sampling.diagnostics import ess_bulk, mcse
 from lbaflow.sampling.fit import Fit, GroupValue
 
-# A bound stands where one more draw would have been counted, and a count of one has a relative error of one.
+# The error that is stated for a bound: that of the log of a count of one.
 BOUND_ERROR = 1.0
+# What has not happened in n independent draws has, with 95% confidence, a chance below 3/n.
+BOUND_DRAWS = 3
 
 
 class Odds(NamedTuple):
@@ -82,7 +84,7 @@ def odds_larger(first: Floats, second: Floats, *, independent: bool) -> Odds:
 def _paired(difference: Floats) -> Odds:
     reversals = (difference < 0).astype(float)
     if not reversals.any():
-        return Odds(math.log(_effective_size(difference)), BOUND_ERROR, True)
+        return Odds(math.log(max(_effective_size(difference) / BOUND_DRAWS, 1)), BOUND_ERROR, True)
     return _from_share(float(reversals.mean()), _error_of_mean(reversals))
 
 
@@ -92,14 +94,27 @@ def _all_pairs(upper: Floats, lower: Floats) -> Odds:
     by_upper = 1 - np.searchsorted(lower_sorted, upper, side="right") / lower.size
     by_lower = np.searchsorted(upper_sorted, lower, side="left") / upper.size
     if by_lower.any():
-        return _from_share(float(by_lower.mean()), math.hypot(_error_of_mean(by_upper), _error_of_mean(by_lower)))
-    # The bound is the odds once the two are slid together until one effective draw of each has crossed.
+        share = float(by_lower.mean())
+        odds = _from_share(share, math.hypot(_error_of_mean(by_upper), _error_of_mean(by_lower)))
+        unseen = _next_extreme(upper_sorted, lower_sorted) + _next_extreme(-lower_sorted[::-1], -upper_sorted[::-1])
+        return odds._replace(mcse=math.hypot(odds.mcse, math.log1p(unseen / share)))
+    # The bound is the odds once the two are slid together until a few effective draws of each have crossed.
     upper_depth, lower_depth = (
-        min(math.ceil(draws.size / _effective_size(draws)), draws.size // 4) for draws in (upper, lower)
+        min(math.ceil(BOUND_DRAWS * draws.size / _effective_size(draws)), draws.size // 4) for draws in (upper, lower)
     )
     gap = upper_sorted[upper_depth] - lower_sorted[-1 - lower_depth]
     crossed = np.searchsorted(upper_sorted, lower_sorted + gap, side="right").sum()
     return Odds(math.log(max(upper.size * lower.size / max(crossed, 1) - 1, 1)), BOUND_ERROR, True)
+
+
+def _next_extreme(upper: Floats, lower: Floats) -> float:
+    """What one more draw, just past `upper`'s lowest, would add to the share of reversals. Both are sorted.
+
+    Far out, the share rests on a few draws, and their spread says nothing of those that a longer run would bring.
+    """
+    tail = upper[: len(upper) // 50 + 2]
+    beyond = upper[0] - (tail[-1] - tail[:-1]).mean()
+    return float(1 - np.searchsorted(lower, beyond, side="right") / len(lower)) / len(upper)
 
 
 def _from_share(reversed_share: float, error: float) -> Odds:

@@ -14,10 +14,10 @@ from lbaflow.sampling.fit import Fit
 from lbaflow.seeds import generator
 
 POINT_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
-CURVE_QUANTILES = np.r_[0.001, 0.01, np.linspace(0.025, 0.975, 20), 0.99]
-MAX_TEMPLATE_TRIALS = 200_000
-SIMULATED_TRIALS = 200_000
-DATA_SETS = (5, 40)
+CURVE_QUANTILES = 1 / (1 + np.exp(-np.linspace(-5.5, 4.5, 41)))  # closer together in the tails, where curves bend
+MAX_TEMPLATE_TRIALS = 150_000
+SIMULATED_TRIALS = 150_000
+DATA_SETS = (10, 40)
 
 Outcomes = tuple[NDArray[np.bool_], Floats]
 """Whether each trial was correct, and its RT."""
@@ -26,9 +26,10 @@ Outcomes = tuple[NDArray[np.bool_], Floats]
 def predictive_checks(fits: Sequence[Fit]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Data against predictions for each group in each condition, and for each person."""
     factors = list(fits[0].design.spec.factors)
+    all_trials = sum(len(fit.design.trials) for fit in fits)
     cells, people = [], []
     for fit in fits:
-        template, predicted = _predict(fit)
+        template, predicted = _predict(fit, all_trials)
         by_cell = _compare_by(["group", *factors], fit.design.trials, template, predicted)
         cells += [{"group": group, "condition": condition, **row} for (group, *condition), row in by_cell.items()]
         by_person = _compare_by(["subject", "group"], fit.design.trials, template, predicted)
@@ -40,15 +41,15 @@ def predictive_checks(fits: Sequence[Fit]) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame(cells), pd.DataFrame(people)
 
 
-def _predict(fit: Fit) -> tuple[pd.DataFrame, Outcomes]:
+def _predict(fit: Fit, all_trials: int) -> tuple[pd.DataFrame, Outcomes]:
     """The trials that stand for the design, and their (data set, trial) outcomes, a posterior draw for each set."""
     design = fit.design
     cell = list(dict.fromkeys(["subject", *design.spec.factors, *design.cell_columns]))
     template = design.trials.sort_values([*cell, "window_low", "window_high"])
-    stride = math.ceil(len(template) / MAX_TEMPLATE_TRIALS)
+    stride = math.ceil(all_trials / MAX_TEMPLATE_TRIALS)
     template = template[template.groupby(cell).cumcount() % stride == 0].reset_index(drop=True)
     draws = fit.person.reshape(-1, *fit.person.shape[2:])
-    count = int(np.clip(SIMULATED_TRIALS // len(template), *DATA_SETS))
+    count = int(np.clip(SIMULATED_TRIALS // all_trials, *DATA_SETS))
     rng, thinned = generator(fit.seed, "posterior predictive"), design.with_trials(template)
     correct, rt = np.empty((count, len(template)), bool), np.empty((count, len(template)))
     for i, draw in enumerate(np.linspace(0, len(draws) - 1, count).astype(int)):

@@ -13,9 +13,9 @@ from lbaflow.model.spec import Prior
 from lbaflow.sampling.fit import Fit
 
 TRACED_CHAINS = 8
-TRACE_POINTS = 120
+TRACE_POINTS = 80
 RANK_BINS = 12
-DENSITY_BINS = 36
+DENSITY_BINS = 30
 WORST_PEOPLE = 2
 
 

@@ -54,5 +54,5 @@ def _colour(chain: int) -> str:
 def _name(row: Mapping[Any, Any]) -> str:
     if row["level"] == "person":
         return f"{row['parameter']}\nperson {row['unit']}"
-    level = [] if row["level"] == "fit" else [row["level"]]
-    return f"{row['parameter']}\n{', '.join(level + [row['unit']] * (row['unit'] != EVERYBODY))}"
+    what = row["parameter"] if row["level"] == "fit" else f"{row['parameter']} {row['level']}"
+    return what if row["unit"] == EVERYBODY else f"{what}\n{row['unit']}"

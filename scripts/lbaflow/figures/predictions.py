@@ -12,6 +12,7 @@ from lbaflow.figures.panel import Panel
 from lbaflow.figures.style import GREY, group_colour
 from lbaflow.figures.titles import group_keys, heading
 
+PROBABILITIES = (-0.03, 1)  # so that rare errors stand clear of the axis
 OUTCOME_KEYS = (
     Key("data, correct", GREY, "filled"),
     Key("data, error", GREY, "open"),
@@ -34,7 +35,7 @@ def plot_cdf(digest: Digest, title: str = "") -> Figure:
     grid = _grid(digest, text, columns, {1: 2.6, 2: 2.1, 3: 1.7}.get(columns, 1.25))
     for condition in conditions:
         names = [f"{factor}: {level}" for factor, level in zip(factors, condition, strict=True)]
-        panel = grid.panel("\n".join(names), y_limits=(0, 1))
+        panel = grid.panel("\n".join(names), y_limits=PROBABILITIES)
         for cell in cells[[at == condition for at in cells["condition"]]].to_dict("records"):
             _draw(panel, cell, group_colour(digest.spec.groups.index(cell["group"])))
     return grid.figure()
@@ -47,7 +48,7 @@ def plot_people(digest: Digest, title: str = "") -> Figure:
     columns = 5 if len(people) <= 30 else 6
     grid = _grid(digest, text, columns, 2.6 if len(people) <= 2 else 1.1 if len(people) <= 20 else 0.75)
     for person in people.to_dict("records"):
-        panel = grid.panel(person["subject"], y_limits=(0, 1))
+        panel = grid.panel(person["subject"], y_limits=PROBABILITIES)
         _draw(panel, person, group_colour(digest.spec.groups.index(person["group"])))
     return grid.figure()
 

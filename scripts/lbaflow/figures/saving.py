@@ -29,5 +29,5 @@ def save_figure(figure: Figure, folder: Path, name: str) -> str:
     with atomic(folder / f"{name}.png") as partial:
         image.save(partial, dpi=(DPI, DPI), compress_level=2)
     preview = io.BytesIO()
-    image.reduce(PREVIEW_REDUCTION).save(preview, "WEBP", quality=70, method=1)
+    image.reduce(PREVIEW_REDUCTION).save(preview, "WEBP", quality=55, method=2)
     return f"data:image/webp;base64,{base64.b64encode(preview.getvalue()).decode()}"

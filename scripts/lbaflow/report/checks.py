@@ -11,6 +11,7 @@ GROUP_GAP, PERSON_GAP = 0.05, 0.1
 NEAR_ZERO = 0.02
 """An HDI that starts this close to zero, as a share of its upper end, leans on the bound."""
 NEAR_CHANCE = 0.15
+FAR_BELOW_CHANCE = 0.7
 ONE_SIDED_Z = 1.645
 
 
@@ -46,7 +47,7 @@ def guessing(digest: Digest) -> list[str]:
     people, chance = digest.people, 1 / digest.spec.choices
     excess = people["accuracy"] - chance
     z = excess / np.sqrt(chance * (1 - chance) / people["trials"])
-    below = (excess < -NEAR_CHANCE * 2 * chance) & (z < -2 * ONE_SIDED_Z)
+    below = (people["accuracy"] < FAR_BELOW_CHANCE * chance) & (z < -2 * ONE_SIDED_Z)
     guessers = ~below & (excess < NEAR_CHANCE) & (z < ONE_SIDED_Z)
     found = []
     if guessers.any():
