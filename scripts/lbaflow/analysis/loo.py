@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from arviz_stats.base import array_stats
+from scipy.special import logsumexp
 
 from lbaflow.analysis.loo_comparison import Loo, save_loo
 from lbaflow.analysis.outcome import Outcome
@@ -17,7 +18,9 @@ from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.storage import read_fit
 
 MAX_DRAWS = 4000
-TRIALS_AT_ONCE = 1000
+TRIALS_AT_ONCE = 500
+FLAT_SHARE = 0.04
+"""Less than the share of draws that PSIS takes as the tail."""
 
 
 def write_loo(fits: Sequence[Path], path: Path) -> None:
@@ -59,13 +62,17 @@ def _people(fit: Fit) -> Iterator[tuple[str, np.ndarray]]:
 
 def _score(fit: Fit, trials: pd.DataFrame, values: np.ndarray, efficiency: float) -> tuple[np.ndarray, ...]:
     log_likelihood = Likelihood(fit.design.with_trials(trials)).pointwise(0, values).T
-    # A trial that only a guess explains can be equally likely under most draws, which leaves no tail to smooth.
+    log_weights, pareto_k = -log_likelihood, np.zeros(len(trials))
+    # A trial that only a guess explains can be equally likely under many draws, which leaves no tail to smooth.
     # Its plain importance weights are bounded, so they serve as they are.
-    flat = np.quantile(log_likelihood, 0.25, axis=1) - log_likelihood.min(axis=1) < 1e-10
     lowest = log_likelihood.min(axis=1, keepdims=True)
-    elpd = lowest[:, 0] - np.log(np.exp(lowest - log_likelihood).mean(axis=1))
-    scores = np.array([elpd, np.zeros_like(elpd), np.log(np.exp(log_likelihood).mean(axis=1)) - elpd])
-    if not flat.all():
+    has_tail = (log_likelihood < lowest + 1e-10).sum(axis=1) < max(FLAT_SHARE * len(values), 5)
+    if has_tail.any():
         with warnings.catch_warnings(action="ignore"):  # poor tails are reported through Pareto k
-            scores[:, ~flat] = array_stats.loo(log_likelihood[~flat, None], r_eff=efficiency)
-    return tuple(scores)
+            log_weights[has_tail], pareto_k[has_tail] = array_stats.psislw(log_likelihood[has_tail], r_eff=efficiency)
+    elpd = _log_mean_exp(log_weights + log_likelihood) - _log_mean_exp(log_weights)
+    return elpd, pareto_k, _log_mean_exp(log_likelihood) - elpd
+
+
+def _log_mean_exp(values: np.ndarray) -> np.ndarray:
+    return logsumexp(values, axis=1) - math.log(values.shape[1])

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from lbaflow.analysis.records import Digest
 from lbaflow.model.spec import FAMILIES, ModelSpec
 from lbaflow.report import wording
-from lbaflow.report.model_tables import GROUP_VALUES, used_priors
+from lbaflow.report.model_tables import GROUP_VALUES, drift_convention, used_priors
 from lbaflow.report.section import Section
 
 REFERENCES = (
@@ -54,10 +54,6 @@ def _task(task: str, models: Mapping[str, Digest]) -> str:
         )
     described = "; ".join(f"{name} ({_model(digest.spec)})" for name, digest in models.items())
     return " ".join([*sentences, f"The {'models were' if len(models) > 1 else 'model was'}: {described}."])
-
-
-def drift_convention(spec: ModelSpec) -> str:
-    return "normals truncated at zero" if spec.positive_drift else "untruncated normals"
 
 
 def _window(digest: Digest) -> str:

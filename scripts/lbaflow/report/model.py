@@ -1,19 +1,15 @@
 """One model's part of the report: what it finds, how it fits, and whether to trust it."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from lbaflow.analysis.records import Digest, read_digest
 from lbaflow.figures.chains import plot_ranks, plot_traces
 from lbaflow.figures.posteriors import plot_prior_posterior
 from lbaflow.figures.predictions import plot_cdf, plot_people
-from lbaflow.model.spec import EVERYBODY
-from lbaflow.report import checks, model_tables, wording
+from lbaflow.report import checks, model_tables
+from lbaflow.report.findings import differences
 from lbaflow.report.names import SECTIONS
 from lbaflow.report.section import Picture, Section, write_sections
-
-LISTED_DIFFERENCES = 6
 
 
 def present_model(digest: Path, folder: Path, *, title: str) -> None:
@@ -24,7 +20,9 @@ def present_model(digest: Path, folder: Path, *, title: str) -> None:
 
 def _estimates(digest: Digest) -> Section:
     tables = (model_tables.groups_table, model_tables.differences_table, model_tables.people_table)
-    return Section("Differences", differences(digest), tables=[table(digest) for table in tables], marks=digest.marks)
+    return Section(
+        "Differences", differences(digest.contrasts), tables=[table(digest) for table in tables], marks=digest.marks
+    )
 
 
 def _fit(digest: Digest, title: str) -> Section:
@@ -73,47 +71,3 @@ def _sampling(digest: Digest, title: str) -> Section:
         ],
         marks=digest.marks,
     )
-
-
-def differences(digest: Digest) -> str:
-    """A line for each kind of contrast: how many are reliable, and the clearest of them."""
-    kinds = {"group": "Between groups", "factor": "Between conditions", "interaction": "Between groups' changes"}
-    lines = []
-    for kind, heading in kinds.items():
-        rows = digest.contrasts[digest.contrasts["kind"] == kind]
-        if rows.empty:
-            continue
-        reliable = rows[rows["reliable"]]
-        reliable = reliable.loc[
-            (reliable["mean"].abs() / (reliable["hdi_high"] - reliable["hdi_low"])).nlargest(LISTED_DIFFERENCES).index
-        ]
-        total = int(rows["reliable"].sum())
-        if total:
-            lead = f", the clearest {len(reliable)} being" if total > len(reliable) else ""
-            lines.append(
-                f"{heading}, the 95% HDI excludes 0 for {total} of {wording.count(len(rows), 'difference')}{lead}:"
-            )
-            lines += [f"- {_difference(row)}" for row in reliable.sort_index().to_dict("records")]
-        else:
-            clearest = rows.loc[[rows["log_odds"].abs().idxmax()]].to_dict("records")[0]
-            lines.append(
-                f"{heading}, no 95% HDI excludes 0, of {wording.count(len(rows), 'difference')}. The highest odds:"
-            )
-            lines.append(f"- {_difference(clearest)}")
-    return "\n".join(lines) or "This model lets nothing differ between groups or conditions."
-
-
-def _difference(row: Mapping[Any, Any]) -> str:
-    sign = 1 if row["mean"] > 0 else -1
-    groups, levels = (row["group"], row["baseline_group"])[::sign], (row["level"], row["baseline_level"])[::sign]
-    if row["kind"] == "group":
-        claim = f"{row['parameter']} is higher in {groups[0]} than in {groups[1]}"
-    elif row["kind"] == "factor":
-        who = f"in {row['group']}, " * (row["group"] != EVERYBODY)
-        claim = f"{who}{row['parameter']} is higher at {row['factor']} {levels[0]} than at {levels[1]}"
-    else:
-        change = f"the change in {row['parameter']} from {row['baseline_level']} to {row['level']}"
-        claim = f"{change} is more positive in {groups[0]} than in {groups[1]}"
-    low, high = sorted([sign * row["hdi_low"], sign * row["hdi_high"]])
-    odds = f"odds {wording.odds(row['log_odds'], row['is_bound'])} to 1, {row['evidence']}"
-    return f"{claim}, by {wording.number(abs(row['mean']))} {wording.interval(low, high)} ({odds})"

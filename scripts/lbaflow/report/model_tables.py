@@ -3,6 +3,7 @@
 import pandas as pd
 
 from lbaflow.analysis.records import Digest
+from lbaflow.model.spec import ModelSpec
 from lbaflow.report import wording
 from lbaflow.report.tables import Table
 
@@ -31,8 +32,11 @@ def groups_table(digest: Digest) -> Table:
     between = digest.contrasts[digest.contrasts["kind"] == "group"]
     bold = means.eq(means.max(axis=1), axis=0).where(frame["Parameter"].isin(between["parameter"]), False, axis=0)
     note = f"A group's value is {GROUP_VALUES[digest.group_value]}. {_glossary(digest)}"
+    note += f" Drifts vary from trial to trial as {drift_convention(digest.spec)}."
     if len(groups) > 1:
         note += " Where groups differ, the highest value is in bold."
+    else:
+        frame.columns = ["Parameter", "Mean", "95% HDI"]
     if len(groups) == 2:
         odds = _odds_columns(between).set_axis(between["parameter"]).reindex(frame["Parameter"]).reset_index(drop=True)
         frame = pd.concat([frame, odds], axis=1)
@@ -138,6 +142,10 @@ def _who(digest: Digest) -> pd.DataFrame:
 def used_priors(digest: Digest) -> list[str]:
     """The priors that the model uses."""
     return list(dict.fromkeys(name.partition("[")[0] for name in digest.summary["parameter"].unique()))
+
+
+def drift_convention(spec: ModelSpec) -> str:
+    return "normals truncated at zero" if spec.positive_drift else "untruncated normals"
 
 
 def _glossary(digest: Digest) -> str:

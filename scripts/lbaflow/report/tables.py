@@ -11,7 +11,7 @@ import pandas as pd
 
 from lbaflow.csv_files import write_csv
 from lbaflow.files import atomic
-from lbaflow.report.wording import MISSING, number
+from lbaflow.report.wording import MISSING, decimals, number
 
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -70,7 +70,7 @@ def save_table(table: Table, folder: Path, marks: Sequence[str] = ()) -> Layout:
 
 def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
     frame = table.frame
-    columns = [[_text(value) for value in column] for _, column in frame.items()]
+    columns = [_texts(column) for _, column in frame.items()]
     bold = [
         table.bold[name].tolist() if table.bold is not None and name in table.bold else [False] * len(frame)
         for name in frame.columns
@@ -87,6 +87,14 @@ def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
 
 def marked_caption(caption: str, marks: Sequence[str]) -> str:
     return f"{caption} [{'; '.join(marks)}]" if marks else caption
+
+
+def _texts(column: pd.Series) -> list[str]:
+    """A column's floats get the same decimals, so that they line up, unless that would hide one."""
+    if not pd.api.types.is_float_dtype(column) or column.isna().all():
+        return [_text(value) for value in column]
+    places = decimals(column.abs().median())
+    return [f"{x:,.{places}f}" if x == 0 or 10.0**-places <= abs(x) < 1e9 else _text(x) for x in column.astype(float)]
 
 
 def _text(value: Any) -> str:

@@ -17,7 +17,11 @@ def number(value: float) -> str:
         return MISSING
     if size >= 1e9 or 0 < size < 0.001:
         return f"{value:.1e}"
-    return f"{value:,.{1 if size >= 100 else 2 if size >= 1 or size == 0 else 3}f}"
+    return f"{value:,.{decimals(size)}f}"
+
+
+def decimals(size: float) -> int:
+    return 1 if size >= 100 else 2 if size >= 1 or size == 0 else 3
 
 
 def interval(low: float, high: float) -> str:
@@ -25,14 +29,15 @@ def interval(low: float, high: float) -> str:
 
 
 def odds(log_odds: float, is_bound: bool = False) -> str:
-    """X of "X to 1", in whichever direction is favoured."""
+    """X of "X to 1", in whichever direction is favoured, to two digits. A bound is rounded down."""
     value = math.exp(abs(log_odds))
-    text = f"{value:.1f}" if value < 10 else f"{float(f'{value:.2g}'):,.0f}"
-    return f"> {text}" if is_bound else text
+    unit = 10.0 ** (math.floor(math.log10(value)) - 1)
+    rounded = (math.floor if is_bound else round)(value / unit) * unit
+    return f"{'> ' * is_bound}{rounded:,.{int(rounded < 10)}f}"
 
 
 def listing(items: Sequence[str], at_most: int = MAX_LISTED, separator: str = ", ") -> str:
-    """ "a, b and c", cut short with a count if it is long."""
+    """As in a, b and c; cut short with a count if it is long."""
     if len(items) > at_most + 1:
         items = [*items[:at_most], f"{len(items) - at_most:,} more"]
     last = " and " if separator == ", " else separator
