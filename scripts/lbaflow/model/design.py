@@ -38,7 +38,7 @@ class Design:
         check_formulas(spec)
         design = cls(spec, trials, (), _responses(trials, spec))
         seen = trials[design.cell_columns].drop_duplicates().itertuples(index=False, name=None)
-        design = replace(design, cells=tuple(sorted(seen)) or ((),))
+        design = replace(design, cells=tuple(sorted(set(seen))) or ((),))
         if len(design.cells) > MAX_CELLS:
             raise InputError(f"the model's factors make {len(design.cells):,} cells; the limit is {MAX_CELLS}")
         if len(design.parameters) > MAX_PARAMETERS:
