@@ -48,15 +48,16 @@ def differences_table(digest: Digest) -> Table:
     rows = digest.contrasts
     if len(rows) > 100:  # the report shows only the top of a long table
         rows = rows.sort_values("reliable", ascending=False, kind="stable", ignore_index=True)
-    within = rows["kind"] == "factor"
     columns = {
         "Parameter": rows["parameter"],
         "Effect": [
             {"group": "group", "factor": factor, "interaction": f"group x {factor}"}[kind]
             for kind, factor in zip(rows["kind"], rows["factor"], strict=True)
         ],
-        "Difference": rows["comparison"],
-        "In group": rows["group"].where(within, ""),
+        "Difference": [
+            comparison + f", in {group}" * (kind == "factor" and len(digest.spec.groups) > 1)
+            for kind, comparison, group in zip(rows["kind"], rows["comparison"], rows["group"], strict=True)
+        ],
         "Mean": rows["mean"],
         "95% HDI": _intervals(rows),
     }
@@ -66,7 +67,6 @@ def differences_table(digest: Digest) -> Table:
         f"factors is the same at all of them, or their average. {ODDS_NOTE}"
     )
     caption = "Differences between groups, between conditions, and between groups' changes."
-    frame = frame.drop(columns="In group") if len(digest.spec.groups) == 1 else frame
     return Table("differences_table", caption, frame, pd.DataFrame({"95% HDI": rows["reliable"]}), note)
 
 

@@ -26,9 +26,7 @@ LATEX_ESCAPES = str.maketrans(
         MISSING: "--",
     }
 )
-LATEX_LINE = 75
-"""The characters of a row that fit the width of a page."""
-LATEX_PAGE = 40
+LATEX_ROWS = 38
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +118,7 @@ def markdown(layout: Layout) -> str:
 
 
 def latex(layout: Layout) -> str:
-    """A float that shrinks to the page's width if it must, or a longtable if it is taller than a page."""
+    """A float for each page of rows, which shrinks to the page's width if it must."""
 
     def escape(text: str) -> str:
         return " ".join(text.split()).translate(LATEX_ESCAPES)
@@ -128,18 +126,24 @@ def latex(layout: Layout) -> str:
     def line(cells: Sequence[tuple[str, bool]]) -> str:
         return " & ".join(f"\\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in cells) + r" \\"
 
-    header = [(name, False) for name in layout.header]
     alignment = "".join("r" if right else "l" for right in layout.right_aligned)
-    caption, note = f"\\caption{{{escape(layout.caption)}}}", f"\\par{{\\footnotesize {escape(layout.note)}\\par}}"
-    head, body = [r"\toprule", line(header), r"\midrule"], [*map(line, layout.rows), r"\bottomrule"]
-    widths = (max(len(text) for text, _ in column) + 2 for column in zip(header, *layout.rows, strict=True))
-    is_wide = sum(widths) > LATEX_LINE
-    if len(layout.rows) > LATEX_PAGE:
-        size = r"\scriptsize\setlength{\tabcolsep}{3pt}" if is_wide else ""
-        lines = [f"{{{size}\\begin{{longtable}}{{{alignment}}}", caption + r" \\", *head, r"\endhead", *body]
-        lines += [r"\end{longtable}}", note]
-    else:
-        tabular = "\n".join([f"\\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}"])
-        tabular = f"\\resizebox{{\\linewidth}}{{!}}{{{tabular}}}" if is_wide else tabular
-        lines = [r"\begin{table}", r"\centering", caption, tabular, note, r"\end{table}"]
-    return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *lines, ""])
+    floats = [
+        [
+            r"\begin{table}",
+            r"\centering",
+            f"\\caption{{{escape(layout.caption)}{' (continued)' * bool(start)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            f"\\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            line([(name, False) for name in layout.header]),
+            r"\midrule",
+            *map(line, layout.rows[start : start + LATEX_ROWS]),
+            r"\bottomrule",
+            r"\end{tabular}}",
+            f"\\par\\smallskip\\parbox{{\\linewidth}}{{\\footnotesize {escape(layout.note)}}}",
+            r"\end{table}",
+        ]
+        for start in range(0, max(len(layout.rows), 1), LATEX_ROWS)
+    ]
+    body = "\n\\clearpage\\addtocounter{table}{-1}\n".join(map("\n".join, floats))
+    return f"% Needs \\usepackage{{booktabs,graphicx}}\n{body}\n"
