@@ -12,12 +12,13 @@ from scipy.special import logsumexp
 
 from lbaflow.analysis.loo_comparison import Loo, save_loo
 from lbaflow.analysis.outcome import Outcome
+from lbaflow.errors import InputError
 from lbaflow.model.likelihood import Likelihood
 from lbaflow.sampling.diagnostics import ess_bulk
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.storage import read_fit
 
-MAX_DRAWS = 4000
+MIN_DRAWS, MAX_DRAWS = 100, 4000
 TRIALS_AT_ONCE = 500
 FLAT_SHARE = 0.04
 """Less than the share of draws that PSIS takes as the tail."""
@@ -48,6 +49,8 @@ def _people(fit: Fit) -> Iterator[tuple[str, np.ndarray]]:
     stride = math.ceil(fit.log_likelihood[..., 0].size / MAX_DRAWS)
     totals = fit.log_likelihood[:, ::stride]
     draws = totals[..., 0].size
+    if draws < MIN_DRAWS:
+        raise InputError(f"loo: needs at least {MIN_DRAWS} draws, and a fit has {draws}; raise sampler.iterations")
     efficiency = np.clip(np.nan_to_num(ess_bulk(totals) / draws), 0.01, 1)
     k_limit = min(1 - 1 / math.log10(draws), 0.7)
     rows = trials.groupby("subject").indices
@@ -57,7 +60,7 @@ def _people(fit: Fit) -> Iterator[tuple[str, np.ndarray]]:
         for start in range(0, len(own), TRIALS_AT_ONCE):
             batch = own.iloc[start : start + TRIALS_AT_ONCE].reset_index(drop=True)
             elpd, pareto_k, p_loo = _score(fit, batch, values, efficiency[index])
-            yield subject, np.array([elpd, pareto_k, p_loo, batch["correct"], pareto_k > k_limit])
+            yield subject, np.array([elpd, pareto_k, p_loo, batch["correct"], ~(pareto_k <= k_limit)])
 
 
 def _score(fit: Fit, trials: pd.DataFrame, values: np.ndarray, efficiency: float) -> tuple[np.ndarray, ...]:
@@ -66,7 +69,7 @@ def _score(fit: Fit, trials: pd.DataFrame, values: np.ndarray, efficiency: float
     # A trial that only a guess explains can be equally likely under many draws, which leaves no tail to smooth.
     # Its plain importance weights are bounded, so they serve as they are.
     lowest = log_likelihood.min(axis=1, keepdims=True)
-    has_tail = (log_likelihood < lowest + 1e-10).sum(axis=1) < max(FLAT_SHARE * len(values), 5)
+    has_tail = (log_likelihood < lowest + 1e-10).mean(axis=1) < FLAT_SHARE
     if has_tail.any():
         with warnings.catch_warnings(action="ignore"):  # poor tails are reported through Pareto k
             log_weights[has_tail], pareto_k[has_tail] = array_stats.psislw(log_likelihood[has_tail], r_eff=efficiency)

@@ -28,7 +28,7 @@ def misfit(digest: Digest) -> list[str]:
             f"The model misses the data in {len(cells)} of {wording.count(len(digest.cells), 'cell')} "
             f"({wording.listing(places, 4, '; ')}): predicted and observed cumulative probabilities differ by up to "
             f"{cells['gap'].max():.2f}. Let more parameters depend on the factors, or allow for guesses with "
-            "`contaminants`."
+            "'contaminants'."
         )
     if len(people):
         found.append(
@@ -81,7 +81,7 @@ def leaning_on_zero(digest: Digest) -> list[str]:
         "There the bound, and not only the data, shapes the estimate."
     )
     if stems[rows.index].isin(["vc", "ve"]).any():
-        text += " A drift can be freed with `truncated: false` in its prior."
+        text += " A drift can be freed with 'truncated: false' in its prior."
     if digest.group_value == "location" and (rows["level"] == "location").any():
         text += " Near zero a location can lie far below its population's mean; summary.csv has both."
     return [text]
@@ -109,6 +109,6 @@ def not_converged(digest: Digest) -> list[str]:
     return [
         f"The sampler has not converged (fit {wording.listing(list(stuck['fit']))}): R-hat reaches "
         f"{wording.number(stuck['r_hat'].max())}, and the effective sample size falls to "
-        f"{digest.lowest_ess:.0f}. Do not rely on these numbers. Without `method: de` "
+        f"{digest.lowest_ess:.0f}. Do not rely on these numbers. Without 'method: de' "
         "the sampler runs until it has converged."
     ]

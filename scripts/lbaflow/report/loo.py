@@ -78,7 +78,7 @@ def _pareto_warnings(rows: pd.DataFrame) -> list[str]:
     ]
     text = (
         f"Pareto k is too high for {wording.listing(places)}. Such trials sway the fit so much that their scores "
-        "are unreliable, and tend to flatter the model. They are often a person's fastest; `contaminants` or a "
-        "higher lower limit in `rt_window` lessens their pull."
+        "are unreliable, and tend to flatter the model. They are often a person's fastest; 'contaminants' or a "
+        "higher lower limit in 'rt_window' lessens their pull."
     )
     return [text] if places else []

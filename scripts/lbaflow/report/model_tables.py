@@ -27,16 +27,16 @@ def groups_table(digest: Digest) -> Table:
     groups, estimates = digest.spec.groups, digest.groups
     frame = pd.DataFrame({"Parameter": estimates["parameter"].unique()})
     for group, own in estimates.groupby("group", sort=False):
-        frame[f"{group}: mean"], frame[f"{group}: 95% HDI"] = own["mean"].to_numpy(), _intervals(own)
-    means = frame[[f"{group}: mean" for group in groups]]
+        frame[f"{group}: estimate"], frame[f"{group}: 95% HDI"] = own["mean"].to_numpy(), _intervals(own)
+    means = frame[[f"{group}: estimate" for group in groups]]
     between = digest.contrasts[digest.contrasts["kind"] == "group"]
     bold = means.eq(means.max(axis=1), axis=0).where(frame["Parameter"].isin(between["parameter"]), False, axis=0)
-    note = f"A group's value is {GROUP_VALUES[digest.group_value]}. {_glossary(digest)}"
+    note = f"Estimates are posterior means of a group's value, {GROUP_VALUES[digest.group_value]}. {_glossary(digest)}"
     note += f" Drifts vary from trial to trial as {drift_convention(digest.spec)}."
     if len(groups) > 1:
         note += " Where groups differ, the highest value is in bold."
     else:
-        frame.columns = ["Parameter", "Mean", "95% HDI"]
+        frame.columns = ["Parameter", "Estimate", "95% HDI"]
     if len(groups) == 2:
         odds = _odds_columns(between).set_axis(between["parameter"]).reindex(frame["Parameter"]).reset_index(drop=True)
         frame = pd.concat([frame, odds], axis=1)

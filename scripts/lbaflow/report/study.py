@@ -73,6 +73,8 @@ def _verdict(task: str, rows: pd.DataFrame) -> str:
     if others.empty:
         return f"Task {task} has one model, {best}, so there is nothing to compare."
     second = others.iloc[0]
+    if pd.isna(second["delta"]):
+        return f"In task {task}, too few models have a DIC to compare them."
     text = (
         f"In task {task}, DIC prefers the model {best}. It leads {second['model']} by "
         f"{wording.number(second['delta'])} (Monte Carlo error {wording.number(second['delta_mcse'])})"
@@ -86,7 +88,7 @@ def _verdict(task: str, rows: pd.DataFrame) -> str:
 def _doubts(dic: pd.DataFrame) -> list[str]:
     reasons = {
         "pD is negative for {}: the posterior mean describes that posterior poorly, so its DIC is unreliable. "
-        "Compare with `loo: true`.": dic["negative_p_d"],
+        "Compare with 'loo: true'.": dic["negative_p_d"],
         "DIC is undefined for {}: the posterior mean makes some trial impossible.": dic["dic"].isna(),
         "These are not converged, so their DICs are no evidence: {}.": dic["status"] == NOT_CONVERGED,
     }

@@ -91,7 +91,8 @@ def _texts(column: pd.Series) -> list[str]:
     """A column's floats get the same decimals, so that they line up, unless that would hide one."""
     if not pd.api.types.is_float_dtype(column) or column.isna().all():
         return [_text(value) for value in column]
-    places = decimals(column.abs().median())
+    sizes = column.abs()
+    places = decimals(sizes[sizes > 0].min() if 0 < sizes.median() < 10 else sizes.median())
     return [f"{x:,.{places}f}" if x == 0 or 10.0**-places <= abs(x) < 1e9 else _text(x) for x in column.astype(float)]
 
 
