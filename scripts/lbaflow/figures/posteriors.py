@@ -8,7 +8,7 @@ from lbaflow.figures.grid import Grid, Key
 from lbaflow.figures.style import GREY, group_colour
 from lbaflow.figures.titles import group_keys, heading
 
-SHARED = "#5d6d7e"
+SHARED = "#00a6a6"
 
 
 def plot_prior_posterior(digest: Digest, title: str = "") -> Figure:

@@ -9,6 +9,7 @@ from lbaflow.model.spec import EVERYBODY
 from lbaflow.report import wording
 
 LISTED = 6
+WEAK = ("inconclusive", "positive")
 HEADINGS = {"group": "Between groups", "factor": "Between conditions", "interaction": "Between groups' changes"}
 
 
@@ -22,12 +23,18 @@ def _lines(kind: str, rows: pd.DataFrame) -> list[str]:
     reliable, total = rows[rows["reliable"]], wording.count(len(rows), "difference")
     if reliable.empty:
         lead = f"no 95% HDI excludes 0, of {total}. The highest odds:"
-        shown = _merged(rows).sort_values("log_odds", key=abs, kind="stable").tail(1)
+        ranked = _merged(rows).sort_values("log_odds", key=abs, ascending=False, kind="stable").head(LISTED)
+        shown = ranked.head(max(1, (~ranked["evidence"].isin(WEAK)).sum()))
     else:
         merged = _merged(reliable)
         clarity = merged["mean"].abs() / (merged["hdi_high"] - merged["hdi_low"])
-        shown = merged.loc[clarity.nlargest(LISTED).index].sort_index()
-        lead = f"the 95% HDI excludes 0 for {len(reliable)} of {total}{'. The clearest' * (len(merged) > LISTED)}:"
+        # Each family and factor gets its turn, so that one large effect does not fill the list.
+        turn = clarity.groupby([merged["parameter"].str.extract(r"([A-Za-z0]+)")[0], merged["factor"].fillna("")])
+        order = pd.DataFrame({"turn": turn.rank(ascending=False), "doubt": -clarity}).sort_values(["turn", "doubt"])
+        shown = merged.loc[order.index[:LISTED]].sort_index()
+        lead = (
+            f"the 95% HDI excludes 0 for {len(reliable)} of {total}{'. Among the clearest' * (len(merged) > LISTED)}:"
+        )
     return [f"{HEADINGS[kind]}, {lead}", *(f"- {_sentence(row)}" for row in shown.to_dict("records"))]
 
 

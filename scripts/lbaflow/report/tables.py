@@ -93,6 +93,8 @@ def _texts(column: pd.Series) -> list[str]:
         return [_text(value) for value in column]
     sizes = column.abs()
     places = decimals(sizes[sizes > 0].min() if 0 < sizes.median() < 10 else sizes.median())
+    while places > 1 and sizes.round(places - 1).equals(sizes):  # such as priors, which have no more digits to show
+        places -= 1
     return [f"{x:,.{places}f}" if x == 0 or 10.0**-places <= abs(x) < 1e9 else _text(x) for x in column.astype(float)]
 
 
