@@ -2,8 +2,9 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from lbaflow.config.reading import number_or_text
 from lbaflow.model.spec import Contaminants, Settings
 
 
@@ -21,7 +22,7 @@ class StatedPopulation(Settings):
 class Recipe(Settings):
     """How a task's trials are simulated. The task gives the choices, factors and drift convention."""
 
-    formulas: dict[str, str | float] = Field(default_factory=dict)
+    formulas: dict[str, Annotated[float | str, BeforeValidator(number_or_text)]] = Field(default_factory=dict)
     """The generating model, written like a fitted one. Editing a fitted model leaves the trials alone."""
     contaminants: Contaminants | None = None
     """The guesses among the simulated trials."""

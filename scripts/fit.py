@@ -1,0 +1,27 @@
+"""Samples one model's posterior for one group, for all groups together, or for everybody pooled as one group."""
+
+from lbaflow.steps import checkpoint_of, say, step
+
+with step(globals()) as job:
+    from lbaflow.model.design import Design
+    from lbaflow.model.spec import ModelSpec, Sampler
+    from lbaflow.sampling.run import fit_design
+    from lbaflow.sampling.storage import write_fit
+    from lbaflow.sampling.warm_up import compile_kernels
+    from lbaflow.seeds import derive_seed
+    from lbaflow.trials.store import read_trials
+
+    names, design = job.wildcards, Design.of(read_trials(job.input.trials), ModelSpec(**job.params.spec))
+    if job.params.get("pooled"):
+        design, seed = design.pooled(), derive_seed(job.params.seed, "null")
+    else:
+        design = design.unit(names.unit)
+        seed = derive_seed(job.params.seed, names.study, names.task, names.model, names.unit)
+    checkpoint = checkpoint_of(job.output.fit)
+    if checkpoint.exists():
+        say("found the checkpoint of an earlier run")
+    compile_kernels()
+    sampler = Sampler(**job.params.sampler)
+    fit = fit_design(design, sampler, seed, threads=job.threads, checkpoint=checkpoint, progress=say)
+    write_fit(fit, job.output.fit)
+    checkpoint.unlink(missing_ok=True)

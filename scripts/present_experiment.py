@@ -1,0 +1,11 @@
+"""Makes an experiment's tables, figures and section of the report."""
+
+from lbaflow.steps import step
+
+with step(globals()) as job:
+    from pathlib import Path
+
+    from lbaflow.report.experiments import present_experiment
+
+    digests, rows = list(map(Path, job.input.digests)), Path(job.input.rows)
+    present_experiment(job.params.experiment, job.params.settings, digests, rows.parent)

@@ -1,0 +1,11 @@
+"""Writes the simulated trials of one replicate, exactly as its batch refits them."""
+
+from lbaflow.steps import step
+
+with step(globals()) as job:
+    from lbaflow.analysis.marks import origin
+    from lbaflow.csv_files import write_csv
+    from lbaflow.experiments.arms import read_arm
+
+    replicate = read_arm(job.params.arm, job.input.trials, job.input.fits).replicate(int(job.wildcards.number))
+    write_csv(replicate.design.trials.assign(data=origin(simulated=True)), job.output.trials)

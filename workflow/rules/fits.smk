@@ -1,0 +1,84 @@
+# From kept trials to posteriors, and the numbers that are computed from them.
+
+
+localrules:
+    dic,
+
+
+rule fit:
+    input:
+        trials=f"{TASK}/trials.csv",
+    output:
+        fit=f"{MODEL}/{{unit}}.nc",
+    log:
+        "results/logs/{study}/{task}/{model}/fit-{unit}.log",
+    conda:
+        "../../envs/sampling.yaml"
+    threads: fit_threads
+    resources:
+        mem_mb=scaled(2000, per_mb=30),
+        runtime=fit_minutes,
+    params:
+        spec=fit_spec,
+        sampler=lambda wildcards: plain(study_of(wildcards).sampler),
+        seed=SETTINGS.seed,
+        code=source_hash(*FIT_CODE),
+    script:
+        "../../scripts/fit.py"
+
+
+rule summarise:
+    input:
+        fits=model_fits,
+    output:
+        summary=f"{MODEL}/summary.csv",
+        contrasts=f"{MODEL}/contrasts.csv",
+        cdf=f"{MODEL}/cdf.csv",
+        digest=f"{MODEL}/digest.json",
+    log:
+        "results/logs/{study}/{task}/{model}/summarise.log",
+    conda:
+        "../../envs/sampling.yaml"
+    resources:
+        mem_mb=scaled(1500, per_mb=10),
+        runtime=scaled(10, per_mb=0.1),
+    params:
+        group_value=lambda wildcards: study_of(wildcards).group_value,
+        simulated=lambda wildcards: task_of(wildcards).is_simulated,
+        code=source_hash(*ANALYSIS_CODE),
+    script:
+        "../../scripts/summarise.py"
+
+
+rule dic:
+    input:
+        digests=lambda wildcards: each_model(wildcards.study, "digest.json"),
+    output:
+        dic=f"{STUDY}/dic.csv",
+    log:
+        "results/logs/{study}/dic.log",
+    conda:
+        "../../envs/report.yaml"
+    params:
+        models=lambda wildcards: models_by_task(wildcards.study),
+        code=source_hash("analysis", "csv_files.py"),
+    script:
+        "../../scripts/dic.py"
+
+
+rule loo:
+    input:
+        fits=model_fits,
+    output:
+        loo=f"{MODEL}/loo.npz",
+    log:
+        "results/logs/{study}/{task}/{model}/loo.log",
+    conda:
+        "../../envs/sampling.yaml"
+    resources:
+        mem_mb=scaled(2000, per_mb=10),
+        runtime=scaled(15, per_mb=1),
+    params:
+        code=source_hash(*ANALYSIS_CODE),
+    script:
+        "../../scripts/loo.py"

@@ -1,0 +1,96 @@
+# Tables, figures and the report.
+
+
+localrules:
+    present_study,
+    present_loo,
+    report,
+    save_config,
+
+
+rule present_model:
+    input:
+        digest=f"{MODEL}/digest.json",
+    output:
+        [f"{MODEL}/{name}" for name in MODEL_FILES],
+    log:
+        "results/logs/{study}/{task}/{model}/present.log",
+    conda:
+        "../../envs/report.yaml"
+    resources:
+        mem_mb=scaled(1000, per_mb=50),
+        runtime=scaled(10, per_mb=1),
+    params:
+        code=source_hash(*REPORT_CODE),
+    script:
+        "../../scripts/present_model.py"
+
+
+rule present_study:
+    input:
+        digests=lambda wildcards: each_model(wildcards.study, "digest.json"),
+        exclusions=lambda wildcards: each_task(wildcards.study, "exclusions.csv"),
+        notes=lambda wildcards: each_task(wildcards.study, "notes.json"),
+    output:
+        [f"{STUDY}/{name}" for name in STUDY_FILES],
+    log:
+        "results/logs/{study}/present.log",
+    conda:
+        "../../envs/report.yaml"
+    params:
+        study=lambda wildcards: plain(study_of(wildcards)),
+        models=lambda wildcards: models_by_task(wildcards.study),
+        code=source_hash(*REPORT_CODE),
+    script:
+        "../../scripts/present_study.py"
+
+
+rule present_loo:
+    input:
+        loos=lambda wildcards: each_model(wildcards.study, "loo.npz"),
+    output:
+        f"{STUDY}/loo.json",
+        f"{STUDY}/loo.csv",
+    log:
+        "results/logs/{study}/loo.log",
+    conda:
+        "../../envs/report.yaml"
+    params:
+        models=lambda wildcards: models_by_task(wildcards.study),
+        simulated=lambda wildcards: {name: task.is_simulated for name, task in study_of(wildcards).tasks.items()},
+        code=source_hash(*REPORT_CODE),
+    script:
+        "../../scripts/present_loo.py"
+
+
+rule report:
+    input:
+        overviews=[f"results/{study}/sections.json" for study in SETTINGS.studies],
+        dics=[f"results/{study}/dic.csv" for study in SETTINGS.studies],
+        models=[path for study in SETTINGS.studies for path in each_model(study, "sections.json")],
+        extras=[path for study in SETTINGS.studies for path in report_extras(study)],
+    output:
+        report="results/report.html",
+    log:
+        "results/logs/report.log",
+    conda:
+        "../../envs/report.yaml"
+    params:
+        studies=report_outline,
+        versions={"Snakemake": version("snakemake")},
+        code=source_hash(*REPORT_CODE),
+    script:
+        "../../scripts/report.py"
+
+
+rule save_config:
+    output:
+        config="results/config.yaml",
+    log:
+        "results/logs/config.log",
+    conda:
+        "../../envs/report.yaml"
+    params:
+        settings=resolved_settings,
+    script:
+        "../../scripts/save_config.py"

@@ -1,0 +1,61 @@
+# From files, downloads or a recipe to a task's kept trials.
+
+
+localrules:
+    download,
+    simulate_stand_in,
+
+
+rule download:
+    output:
+        file=f"{TASK}/.downloads/{{source,[0-9]+}}/{{name}}",
+    log:
+        "results/logs/{study}/{task}/download-{source}-{name}.log",
+    conda:
+        "../../envs/trials.yaml"
+    params:
+        url=lambda wildcards: task_of(wildcards).sources[int(wildcards.source)],
+        sha256=lambda wildcards: task_of(wildcards).sha256,
+    script:
+        "../../scripts/download.py"
+
+
+rule simulate_stand_in:
+    output:
+        trials=f"{TASK}/simulated_trials.csv",
+        truth=f"{TASK}/simulated_truth.csv",
+    log:
+        "results/logs/{study}/{task}/simulate.log",
+    conda:
+        "../../envs/sampling.yaml"
+    params:
+        settings=stand_in_settings,
+        seed=SETTINGS.seed,
+        code=source_hash(*MODEL_CODE, "stand_in.py"),
+    script:
+        "../../scripts/simulate_stand_in.py"
+
+
+rule preprocess:
+    input:
+        unpack(trial_files),
+    output:
+        trials=f"{TASK}/trials.csv",
+        exclusions=f"{TASK}/exclusions.csv",
+        notes=f"{TASK}/notes.json",
+    log:
+        "results/logs/{study}/{task}/preprocess.log",
+    conda:
+        "../../envs/trials.yaml"
+    resources:
+        mem_mb=scaled(1500, per_mb=40),
+        runtime=scaled(10, per_mb=0.1),
+    params:
+        reading=lambda wildcards: task_of(wildcards).reading_settings(),
+        groups=lambda wildcards: list(study_of(wildcards).groups),
+        contents=contents_of_files,
+        code=source_hash("trials", "config/names.py", "csv_files.py"),
+        # Snakemake does not track a param that takes `input`, so editing a model does not rerun this.
+        study=lambda wildcards, input: plain(study_of(wildcards)),
+    script:
+        "../../scripts/preprocess.py"
