@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each is shown as its message alone, with no traceback."""
 
+from typing import Any
+
 
 class LbaflowError(Exception):
     """Base of every failure that is not a bug."""
@@ -11,3 +13,8 @@ class InputError(LbaflowError, ValueError):
 
 class NotConvergedError(LbaflowError):
     """The sampler spent its budget. The message says what is stuck and what to try."""
+
+    def __init__(self, message: str, fit: Any = None) -> None:
+        super().__init__(message)
+        self.fit = fit
+        """The draws so far, marked as not converged."""

@@ -91,7 +91,10 @@ def _log_densities(trials: dict[str, Floats], spec: ModelSpec) -> Floats:
 
     quantities = np.array([*((j, 0, True) for j in range(6)), (NONE, 1, True)], QUANTITY)
     start_range, gap, correct_drift, error_drift, t0, correct_sd, one = range(7)
-    racers = [(start_range, gap, correct_drift, t0, correct_sd, 1), (start_range, gap, error_drift, t0, one, spec.choices - 1)]
+    racers = [
+        (start_range, gap, correct_drift, t0, correct_sd, 1),
+        (start_range, gap, error_drift, t0, one, spec.choices - 1),
+    ]
     race = Race(quantities, np.empty((7, 0), np.int64), np.array([racers], RACER), spec.positive_drift)
     result = np.empty(len(order))
     with np.errstate(invalid="ignore"):

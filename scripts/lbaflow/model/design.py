@@ -143,12 +143,18 @@ def natural_order(labels: Iterable[str]) -> list[str]:
     return sorted(labels, key=lambda label: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), label), label))
 
 
+def response_labels(trials: pd.DataFrame) -> list[str]:
+    """All that occur as a stimulus or a response; none unless the trials have both columns."""
+    if not {"stimulus", "response"} <= set(trials.columns):
+        return []
+    return natural_order({*trials["stimulus"].unique(), *trials["response"].unique()})
+
+
 def _responses(trials: pd.DataFrame, spec: ModelSpec) -> tuple[str, ...]:
     if not has_bias(spec):
         return ()
-    if not {"stimulus", "response"} <= set(trials.columns):
+    if not (responses := response_labels(trials)):
         raise InputError("a formula with `accumulator` needs the columns stimulus and response")
-    responses = natural_order({*trials["stimulus"].unique(), *trials["response"].unique()})
     if len(responses) != spec.choices:
         raise InputError(
             f"a formula with `accumulator` needs stimulus and response to use the same {spec.choices} labels, "

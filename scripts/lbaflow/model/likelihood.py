@@ -1,11 +1,15 @@
 """The exact likelihood of a design's trials."""
 
+from functools import cached_property
+
 import numpy as np
 
 from lbaflow.model.design import Design
 from lbaflow.model.packing import Packed, observations_of, pack, race_of
 from lbaflow.numerics.arrays import Floats, Integers
-from lbaflow.numerics.race import Evaluation, Nodes, Race, evaluate
+from lbaflow.numerics.lanes import WIDTH
+from lbaflow.numerics.likelihood import Evaluation, Nodes, evaluate
+from lbaflow.numerics.race import Race
 
 
 def evaluate_at(
@@ -39,6 +43,12 @@ class Likelihood:
         self._packed = pack(self.race, design.spec, self.observations)
         self.nodes = self._packed.nodes
 
+    @cached_property
+    def sorted_rts(self) -> list[Floats]:
+        """Each person's."""
+        bounds = np.searchsorted(self.observations.person, np.arange(1, len(self.design.subjects)))
+        return [np.sort(rt) for rt in np.split(self.observations.rt, bounds)]
+
     def by_person(self, values: Floats) -> Floats:
         """Log likelihoods (..., subject) at values (..., subject, parameter)."""
         return evaluate_at(self.race, self.nodes, np.arange(len(self.design.subjects)), values).total
@@ -47,8 +57,8 @@ class Likelihood:
         """Log densities (draw, trial) of one person's trials, in the order of their rows."""
         first, stop = np.searchsorted(self.observations.person, [person, person + 1])
         own = first + np.argsort(self._row[first:stop])
-        runs = self.nodes.runs[self.nodes.first_run[person] : self.nodes.first_run[person + 1]]
-        origin, size = runs["start"][0], runs["stop"][-1] - runs["start"][0]
+        origin, end = WIDTH * self.nodes.first_vector[person : person + 2]
+        size = end - origin
         terms = evaluate_at(self.race, self.nodes, np.array(person), draws, terms=len(draws) * size).terms
         terms = terms.reshape(len(draws), size)
         log_mass = terms[:, self._packed.window[own] - origin] if self.design.spec.renormalise else 0

@@ -1,6 +1,6 @@
 """Laying a design and its trials out as the arrays that the compiled likelihood reads."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from lbaflow.model.parameters import Condition
 from lbaflow.model.spec import DRIFTS, Contaminants, ModelSpec
 from lbaflow.numerics.arrays import Floats, Integers
 from lbaflow.numerics.lanes import WIDTH
-from lbaflow.numerics.race import NONE, QUANTITY, RACER, RUN, WINDOW, Nodes, Race
+from lbaflow.numerics.likelihood import RUN, WINDOW, Nodes
+from lbaflow.numerics.race import NONE, QUANTITY, RACER, Race
 
 # Without a bias, a cell's racers are the correct accumulator and all the others.
 CORRECT, ERROR = 0, 1
@@ -31,7 +32,8 @@ class Observations(NamedTuple):
     weight: Floats
 
     def take(self, rows: Integers) -> Self:
-        return self._make(column[rows] for column in self)
+        columns: list[Any] = [column[rows] for column in self]
+        return type(self)(*columns)
 
     def order(self) -> Integers:
         """The order that puts them in runs, each sorted by RT."""
@@ -57,7 +59,9 @@ def observations_of(design: Design) -> Observations:
     trials = design.trials
     cell = np.zeros(len(trials), np.int64)
     if design.cell_columns:
-        cell = pd.MultiIndex.from_tuples(design.cells).get_indexer(pd.MultiIndex.from_frame(trials[design.cell_columns]))
+        cell = pd.MultiIndex.from_tuples(design.cells).get_indexer(
+            pd.MultiIndex.from_frame(trials[design.cell_columns])
+        )
     if design.responses:
         winner = pd.Index(design.responses).get_indexer(pd.Index(trials["response"]))
     else:
@@ -121,25 +125,24 @@ def pack(race: Race, spec: ModelSpec, seen: Observations, dtype: type = np.float
 
     runs = np.zeros(len(source), RUN)
     runs["cell"], runs["winner"] = seen.cell[source], np.where(is_window, WINDOW, seen.winner[source])
-    runs["stop"] = np.cumsum(padded)
-    runs["start"] = runs["stop"] - padded
+    first_node = np.cumsum(padded) - padded
     alike = np.where(runs["winner"] >= 0, race.racers["count"][runs["cell"], np.maximum(runs["winner"], 0)], 1)
     runs["race_share"] = race_share * alike
 
     run = np.repeat(np.arange(len(runs)), padded)
-    place = np.arange(len(run)) - runs["start"][run]
+    place = np.arange(len(run)) - first_node[run]
     is_real = (place < lengths[run]) & ~is_window[run]
     row = source[run] + np.minimum(place, lengths[run] - 1)
     rt, weight = seen.rt[row], seen.weight[row] * is_real
     guess = guess_density(spec.contaminants, rt) * alike[run] / spec.choices
 
-    opens = runs["start"][is_window]
+    opens = first_node[is_window]
     if len(windows):
         rt[is_window[run]] = np.repeat(np.minimum(seen.high[windows], FOREVER), WIDTH)
         rt[opens], weight[opens] = seen.low[windows], np.add.reduceat(seen.weight, windows)
         guess[opens] = guess_mass(spec.contaminants, seen.low[windows], seen.high[windows])
-    first_run = np.append(_changes(seen.person[source]), len(runs))
-    nodes = Nodes(first_run, runs, rt.astype(dtype), weight.astype(dtype), guess.astype(dtype))
+    first_vector = np.append(first_node[_changes(seen.person[source])], len(run)) // WIDTH
+    nodes = Nodes(first_vector, runs[run[::WIDTH]], rt.astype(dtype), weight.astype(dtype), guess.astype(dtype))
     return Packed(nodes, np.flatnonzero(is_real), np.repeat(opens, np.diff(windows, append=len(seen.rt))))
 
 

@@ -19,6 +19,11 @@ def population_mean(design: Design, location: Floats, scale: Floats) -> Floats:
     return location + np.where(design.truncated, lift, 0)
 
 
+def group_values(design: Design, location: Floats, scale: Floats, kind: str) -> Floats:
+    """What stands for each group: its `location`, or its population's `mean`."""
+    return location if kind == "location" else population_mean(design, location, scale)
+
+
 def draw_normal(mean: Floats, sd: Floats, truncated: NDArray[np.bool_], rng: np.random.Generator) -> Floats:
     """Normal draws of the arguments' common shape, cut to positive numbers where `truncated`."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lbaflow.errors import InputError
-from lbaflow.model.design import Design
+from lbaflow.model.design import Design, response_labels
 from lbaflow.model.likelihood import log_densities
 from lbaflow.model.packing import CORRECT, FOREVER, Observations, guess_mass, observations_of, pack, race_of
 from lbaflow.model.spec import ModelSpec
 from lbaflow.numerics.arrays import Floats, Integers
-from lbaflow.numerics.race import NOBODY
+from lbaflow.numerics.likelihood import NOBODY
 
 _EARLIEST = 1e-9
 # Each halves the range of log RT, which starts at most 56 wide: RTs end up right to 10 digits.
@@ -30,12 +30,18 @@ def simulate_trials(design: Design, values: Floats, rng: np.random.Generator) ->
     rt, winner = np.empty(len(order)), np.empty(len(order), np.int64)
     rt[order], winner[order] = _Simulator(design, unsorted.take(order), values).draw(rng)
 
-    trials = design.trials.assign(rt=rt)
-    if not design.responses:
-        # Which wrong response was given is not modelled.
-        return trials.assign(correct=(winner == CORRECT).astype(int)).drop(columns="response", errors="ignore")
-    response = np.array(design.responses)[winner]
-    return trials.assign(response=response, correct=(trials["stimulus"] == response).astype(int))
+    if design.responses:
+        response = np.array(design.responses)[winner]
+        return design.trials.assign(rt=rt, response=response, correct=(design.trials["stimulus"] == response) * 1)
+    trials = design.trials.assign(rt=rt, correct=(winner == CORRECT) * 1)
+    labels = response_labels(design.trials)
+    if len(labels) != design.spec.choices:
+        return trials.drop(columns="response", errors="ignore")
+    # Without a bias, all wrong responses are equally likely.
+    offset = np.empty(len(order), np.int64)
+    offset[order] = rng.integers(1, len(labels), len(order))
+    chosen = pd.Index(labels).get_indexer(pd.Index(trials["stimulus"])) + offset * (winner != CORRECT)
+    return trials.assign(response=np.array(labels)[chosen % len(labels)])
 
 
 class _Simulator:

@@ -6,11 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
-from lbaflow.numerics.compiling import compiled, inlined
+from lbaflow.numerics.compiling import compiled, inlined, intrinsic
 from lbaflow.numerics.lanes import WIDTH, filled, load, store, total
 
 Floats: TypeAlias = NDArray[np.float64]

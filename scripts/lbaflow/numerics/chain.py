@@ -10,7 +10,8 @@ from typing import NamedTuple
 from lbaflow.numerics.arrays import Floats, copy, dot, scratch
 from lbaflow.numerics.compiling import compiled, inlined
 from lbaflow.numerics.hierarchy import Hierarchy, is_allowed
-from lbaflow.numerics.race import Nodes, Race, log_likelihood
+from lbaflow.numerics.likelihood import Nodes, log_likelihood
+from lbaflow.numerics.race import Race
 
 
 class Summary(NamedTuple):
@@ -63,7 +64,7 @@ def person_values(state: State, group: int, person: int, values: Floats) -> None
 @compiled
 def summarise(hierarchy: Hierarchy, summary: Summary, state: State, person: int, gradient: Floats) -> float:
     """Bring a person's `summarised` up to date, and return it plus their deviations' log prior."""
-    values, deviation = scratch(len(hierarchy.priors), gradient), state.deviation[person]
+    values = scratch(len(hierarchy.priors), gradient)
     person_values(state, hierarchy.group[person], person, values)
     state.summarised[person] = -math.inf
     if is_allowed(hierarchy.priors, values):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding
-import numba
+import numba.extending
 import platformdirs
 from numba.core import caching, codegen
 
@@ -20,18 +20,19 @@ from lbaflow.sources import source_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ARITHMETIC = {"error_model": "numpy", "fastmath": {"contract"}}
+_CONFIG: Any = numba.config
+_COMMON: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 # Without reference counts, passing arrays is free and threads do not contend. Such code cannot allocate.
-_INNER = {**_ARITHMETIC, "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = {**_COMMON, "_nrt": False, "no_cpython_wrapper": True}
 
 
 @cache
 def cache_folder() -> Path:
     """Named by all that the machine code depends on: numba alone misses an edit to a callee in another file."""
-    cpu = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+    cpu = _CONFIG.CPU_NAME or llvmlite.binding.get_host_cpu_name()
     built_with = (source_hash("numerics"), numba.__version__, sys.version_info[:2], codegen.get_host_cpu_features())
     name = f"{cpu}-{hashlib.sha256(repr(built_with).encode()).hexdigest()[:16]}"
-    folder = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir(), "lbaflow", name)
+    folder = Path(_CONFIG.CACHE_DIR or platformdirs.user_cache_dir(), "lbaflow", name)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
@@ -50,7 +51,7 @@ class _Locator(caching.InTreeCacheLocator):
 
 
 class _CacheImpl(caching.CompileResultCacheImpl):
-    _locator_classes = (_Locator,)
+    _locator_classes = [_Locator]  # noqa: RUF012
 
 
 class _Cache(caching.FunctionCache):
@@ -59,7 +60,7 @@ class _Cache(caching.FunctionCache):
 
 def entry_point(function: Function) -> Function:
     """Called from Python: cached on disk, and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+    dispatcher: Any = numba.njit(nogil=True, **_COMMON)(function)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
@@ -74,6 +75,14 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_INNER)(function))
 
 
-def view(function: Function) -> Function:
-    """As `inlined`, for a function that returns part of an array: without reference counts, only a macro can."""
+def macro(function: Function) -> Function:
+    """Pasted into its caller before compiling. Without reference counts, only a macro can return part of an array.
+
+    It also saves compile time near the top of the call tree, where each compiled level optimises all below it again.
+    """
     return cast(Function, numba.njit(inline="always", **_INNER)(function))
+
+
+def intrinsic(typer: Callable[..., Any]) -> Any:
+    """numba's, for code that emits LLVM itself. Callers leave out the typer's first argument."""
+    return numba.extending.intrinsic(typer)

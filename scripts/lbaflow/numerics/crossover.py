@@ -11,8 +11,6 @@ from lbaflow.numerics.hierarchy import accepts, uniform
 from lbaflow.numerics.picture import follow
 
 JITTER = 0.001
-# How often the default sampler takes a whole difference, which can jump between modes.
-JUMP_CHANCE = 0.1
 
 
 @compiled
@@ -21,7 +19,7 @@ def crossover_step(population: Floats, own: int, factor: float, rng: np.random.G
     first = second = own
     while first == own:
         first = int(uniform(rng, 0.0, len(population)))
-    while second == own or second == first:
+    while second in (own, first):
         second = int(uniform(rng, 0.0, len(population)))
     for j in range(len(step)):
         step[j] = factor * (population[first, j] - population[second, j]) + uniform(rng, -JITTER, JITTER)
@@ -34,19 +32,26 @@ def usual_factor(size: int) -> float:
 
 @compiled
 def history_move(
-    target: Target, state: State, before: State, covariance: Floats, history: Floats, person: int, rng: np.random.Generator
-) -> bool:
-    """Crossover from a person's burn-in draws, so that no chain looks at another. The step shrinks with the scales."""
+    target: Target,
+    state: State,
+    before: State,
+    covariance: Floats,
+    history: Floats,
+    factor: float,
+    person: int,
+    rng: np.random.Generator,
+) -> None:
+    """Crossover from points fixed in burn-in, so that no chain looks at another. The step shrinks with the scales."""
     size = len(covariance)
     step, force = scratch(size, history), scratch(size, history)
-    crossover_step(history, -1, 1.0 if uniform(rng, 0.0, 1.0) < JUMP_CHANCE else usual_factor(size), rng, step)
+    crossover_step(history, -1, factor, rng, step)
     times(step, target.picture.curvature[person], force)
     follow(covariance, state.scale[target.hierarchy.group[person]], force, step)
 
     copy_state(before, state, person, person + 1)
     add_scaled(state.deviation[person], 1.0, step)
-    log_ratio = summarise(target.hierarchy, target.summary, state, person, step[:0]) - person_log_density(before, person)
-    accepted = accepts(log_ratio, rng)
-    if not accepted:
+    log_ratio = summarise(target.hierarchy, target.summary, state, person, step[:0]) - person_log_density(
+        before, person
+    )
+    if not accepts(log_ratio, rng):
         copy_state(state, before, person, person + 1)
-    return accepted

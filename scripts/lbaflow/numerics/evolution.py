@@ -12,7 +12,8 @@ from lbaflow.numerics.arrays import Floats, Integers, add_scaled, copy, scratch
 from lbaflow.numerics.compiling import compiled, entry_point, inlined
 from lbaflow.numerics.crossover import JITTER, crossover_step, usual_factor
 from lbaflow.numerics.hierarchy import Hierarchy, accepts, is_allowed, log_location_prior, log_scale_prior, uniform
-from lbaflow.numerics.race import Nodes, Race, log_likelihood
+from lbaflow.numerics.likelihood import Nodes, log_likelihood
+from lbaflow.numerics.race import Race
 from lbaflow.numerics.special import log_positive_mass
 
 LOCATION, SCALE = 0, 1
@@ -40,7 +41,9 @@ def _plan_migration(chance: float, rng: np.random.Generator, ring: Integers) -> 
 
 
 @compiled
-def _propose(block: Floats, ring: Integers, migrants: int, k: int, first: Floats, rng: np.random.Generator, out: Floats) -> None:
+def _propose(
+    block: Floats, ring: Integers, migrants: int, k: int, first: Floats, rng: np.random.Generator, out: Floats
+) -> None:
     """For chain ring[k]: crossover, or the values of the next migrant in the ring. `first` remembers the first's."""
     if not migrants:
         crossover_step(block, k, usual_factor(len(out)), rng, out)
@@ -54,10 +57,20 @@ def _propose(block: Floats, ring: Integers, migrants: int, k: int, first: Floats
 
 @entry_point
 def evolve_person(
-    hierarchy: Hierarchy, race: Race, nodes: Nodes, population: Population, person: int, migration: float, rng: np.random.Generator
+    hierarchy: Hierarchy,
+    race: Race,
+    nodes: Nodes,
+    population: Population,
+    person: int,
+    migration: float,
+    rng: np.random.Generator,
 ) -> None:
     block, pair = population.person[person], population.pair[hierarchy.group[person]]
-    proposed, first, ring = scratch(block.shape[1], block), scratch(block.shape[1], block), scratch(len(block), hierarchy.group)
+    proposed, first, ring = (
+        scratch(block.shape[1], block),
+        scratch(block.shape[1], block),
+        scratch(len(block), hierarchy.group),
+    )
     migrants = _plan_migration(migration, rng, ring)
     for k in range(migrants or len(block)):
         chain = ring[k]
@@ -75,7 +88,9 @@ def evolve_person(
 
 
 @inlined
-def _pair_for(hierarchy: Hierarchy, pairs: Floats, j: int, chain: int, group: int, owner: int, pair: Floats) -> tuple[float, float]:
+def _pair_for(
+    hierarchy: Hierarchy, pairs: Floats, j: int, chain: int, group: int, owner: int, pair: Floats
+) -> tuple[float, float]:
     """A group's location and scale if group `owner` took on `pair`."""
     prior, own = hierarchy.priors[j], pairs[group, j, chain]
     location = pair[LOCATION] if group == owner or prior.shared_location else own[LOCATION]
@@ -83,7 +98,9 @@ def _pair_for(hierarchy: Hierarchy, pairs: Floats, j: int, chain: int, group: in
 
 
 @compiled
-def _log_pair_density(hierarchy: Hierarchy, population: Population, j: int, chain: int, owner: int, pair: Floats) -> float:
+def _log_pair_density(
+    hierarchy: Hierarchy, population: Population, j: int, chain: int, owner: int, pair: Floats
+) -> float:
     prior = hierarchy.priors[j]
     result = log_location_prior(prior, pair[LOCATION])
     result += log_scale_prior(prior, math.log(pair[SCALE]), pair[SCALE]) - math.log(pair[SCALE])
@@ -111,4 +128,6 @@ def evolve_groups(hierarchy: Hierarchy, population: Population, migration: float
                 if accepts(log_ratio - _log_pair_density(hierarchy, population, j, chain, owner, block[chain]), rng):
                     for group in range(groups):
                         pair = population.pair[group, j, chain]
-                        pair[LOCATION], pair[SCALE] = _pair_for(hierarchy, population.pair, j, chain, group, owner, proposed)
+                        pair[LOCATION], pair[SCALE] = _pair_for(
+                            hierarchy, population.pair, j, chain, group, owner, proposed
+                        )

@@ -7,14 +7,12 @@ import numpy as np
 
 from lbaflow.numerics.arrays import Floats, add_scaled, scratch
 from lbaflow.numerics.chain import State, Target, copy_state, person_log_density, summarise
-from lbaflow.numerics.compiling import compiled, inlined
+from lbaflow.numerics.compiling import compiled, inlined, macro
 from lbaflow.numerics.group_walk import CLEAR, Column, Measurements, walk
 from lbaflow.numerics.hierarchy import Hierarchy, accepts
 from lbaflow.numerics.picture import attach, detach, marginal_slope, regress
 from lbaflow.numerics.special import inverse_log_normal_cdf, log_normal_cdf
 
-HELD_ROUNDS = 2
-CARRIED_ROUNDS = 4
 # Stands for no information at all, relative to the prior's precision.
 LEAST_PRECISION = 1e-4
 
@@ -45,19 +43,20 @@ def _value(state: State, group: int, person: int, j: int) -> float:
 
 
 @inlined
-def held_move(hierarchy: Hierarchy, state: State, j: int, measured: Measurements, rng: np.random.Generator) -> bool:
+def held_move(
+    hierarchy: Hierarchy, state: State, j: int, measured: Measurements, rounds: int, rng: np.random.Generator
+) -> None:
     """The group level given the people. It mixes well where their data pin them down."""
     column = Column(scratch(len(state.scale), state.scale), scratch(len(state.scale), state.scale))
     _read_column(state, j, column)
     for person in range(len(hierarchy.group)):
         measured.value[person], measured.variance[person] = _value(state, hierarchy.group[person], person, j), 0.0
-    if not walk(hierarchy, j, measured, 0.0, column, HELD_ROUNDS, rng):
-        return False
+    if not walk(hierarchy, j, measured, 0.0, column, rounds, rng):
+        return
     _write_column(state, j, column)
     for person in range(len(hierarchy.group)):
         group = hierarchy.group[person]
         state.deviation[person, j] = (measured.value[person] - state.location[group, j]) / state.scale[group, j]
-    return True
 
 
 @inlined
@@ -104,10 +103,17 @@ def _same_quantile(deviation: float, old: Belief, new: Belief) -> float:
     return new.mean + new.sd * score
 
 
-@inlined
+@macro
 def carried_move(
-    target: Target, state: State, before: State, j: int, detached: Detached, measured: Measurements, rng: np.random.Generator
-) -> bool:
+    target: Target,
+    state: State,
+    before: State,
+    j: int,
+    detached: Detached,
+    measured: Measurements,
+    rounds: int,
+    rng: np.random.Generator,
+) -> None:
     """Walk the group level with the people integrated out of the picture, then bring the people along.
 
     Each keeps their quantile in the picture, and their other parameters follow by regression. The walk has already
@@ -117,8 +123,8 @@ def carried_move(
     column = Column(scratch(len(state.scale), state.scale), scratch(len(state.scale), state.scale))
     _read_column(state, j, column)
     typical_variance = _measure(target, state, j, detached, measured)
-    if not walk(hierarchy, j, measured, typical_variance, column, CARRIED_ROUNDS, rng):
-        return False
+    if not walk(hierarchy, j, measured, typical_variance, column, rounds, rng):
+        return
     copy_state(before, state, 0, people)
     _write_column(state, j, column)
 
@@ -136,10 +142,8 @@ def carried_move(
         log_ratio += (end - start) * (0.5 * (start + end) - value) / variance
         if not log_ratio > -math.inf:
             break
-    accepted = accepts(log_ratio, rng)
-    if not accepted:
+    if not accepts(log_ratio, rng):
         copy_state(state, before, 0, people)
-    return accepted
 
 
 @compiled
@@ -152,8 +156,9 @@ def group_move(
     measured: Measurements,
     j: int,
     carried: bool,
+    rounds: int,
     rng: np.random.Generator,
-) -> bool:
+) -> None:
     """Either move of parameter j, keeping the people's covariances true to the new scales."""
     group, curvature = target.hierarchy.group, target.picture.curvature
     for person in range(len(group)):
@@ -161,10 +166,9 @@ def group_move(
         scale, regression = state.scale[group[person]], detached.regression[person]
         detached.precision[person] = regress(covariance[person], curvature[person], scale, j, regression)
     if carried:
-        moved = carried_move(target, state, before, j, detached, measured, rng)
+        carried_move(target, state, before, j, detached, measured, rounds, rng)
     else:
-        moved = held_move(target.hierarchy, state, j, measured, rng)
+        held_move(target.hierarchy, state, j, measured, rounds, rng)
     for person in range(len(group)):
         scale, regression = state.scale[group[person]], detached.regression[person]
         attach(covariance[person], j, scale[j], detached.precision[person], regression)
-    return moved

@@ -12,7 +12,7 @@ import numpy as np
 from lbaflow.numerics.arrays import Floats, Records, scratch
 from lbaflow.numerics.compiling import compiled, inlined
 from lbaflow.numerics.hierarchy import Hierarchy, accepts, log_location_prior, log_scale_prior, normal, uniform
-from lbaflow.numerics.lanes import WIDTH, any_lane, filled, load, total, where
+from lbaflow.numerics.lanes import WIDTH, any_lane, filled, load, positions, total, where
 from lbaflow.numerics.special import NORMAL_PEAK, exp, log, log_positive_mass, normal_tail
 
 # A measured person who is this many SDs clear of zero is treated as untruncated; the final test corrects that.
@@ -21,7 +21,6 @@ CLEAR = 4.0
 RESOLUTION = 1e-7
 # How often a scale is proposed afresh from its prior, which crosses the funnel in one step.
 PRIOR_CHANCE = 0.25
-_LANE = np.arange(WIDTH, dtype=np.float64)
 
 
 class Measurements(NamedTuple):
@@ -45,7 +44,7 @@ def log_evidence(
     """The log density of a group's measurements."""
     terms = filled(measured.value, 0.0)
     for start in range(first, stop, WIDTH):
-        present, variance = load(_LANE, 0) < stop - start, load(measured.variance, start)
+        present, variance = positions(terms) < stop - start, load(measured.variance, start)
         gap, spread = load(measured.value, start) - location, variance + scale * scale
         height = 1.0 / math.sqrt(spread)
         exponent = where(spread > (RESOLUTION * location) ** 2, -0.5 * (gap * height) * (gap * height), -math.inf)
@@ -69,12 +68,17 @@ def _propose_log_scale(prior: Records, log_scale: float, people: int, rng: np.ra
         return math.log(boosted) + math.log(1 - uniform(rng, 0.0, 1.0)) / prior.shape, 0.0
     small, mix = 1.5 / math.sqrt(people), uniform(rng, 0.0, 1.0)
     proposed = log_scale + (small + 2 * mix * mix * mix) * normal(rng)
-    old, new = log_scale_prior(prior, log_scale, math.exp(log_scale)), log_scale_prior(prior, proposed, math.exp(proposed))
+    old, new = (
+        log_scale_prior(prior, log_scale, math.exp(log_scale)),
+        log_scale_prior(prior, proposed, math.exp(proposed)),
+    )
     return proposed, new - old
 
 
 @inlined
-def _propose_location(prior: Records, location: float, precision: float, rng: np.random.Generator) -> tuple[float, float]:
+def _propose_location(
+    prior: Records, location: float, precision: float, rng: np.random.Generator
+) -> tuple[float, float]:
     """A new location, and the log of its prior ratio."""
     proposed = location + uniform(rng, 1.0, 3.0) * normal(rng) / math.sqrt(precision + prior.sd**-2)
     proposed = abs(proposed) if prior.truncated else proposed
@@ -91,7 +95,7 @@ def walk(
     rounds: int,
     rng: np.random.Generator,
 ) -> bool:
-    """Update locations, scales, locations and so on: the same order backwards, so it is reversible. Says if it moved."""
+    """Update locations, scales, locations and so on: the same order backwards, so reversible. Says if it moved."""
     prior, groups, bounds = hierarchy.priors[j], len(column.location), hierarchy.first_person
     scale, evidence = scratch(groups, measured.value), scratch(groups, measured.value)
     proposed_evidence, moved = scratch(groups, measured.value), False
@@ -116,7 +120,9 @@ def walk(
                 proposed, log_ratio = _propose_location(prior, column.location[first], precision, rng)
             for g in block:
                 location, spread = (column.location[g], math.exp(proposed)) if of_scale else (proposed, scale[g])
-                proposed_evidence[g] = log_evidence(measured, bounds[g], bounds[g + 1], prior.truncated, location, spread)
+                proposed_evidence[g] = log_evidence(
+                    measured, bounds[g], bounds[g + 1], prior.truncated, location, spread
+                )
                 log_ratio += proposed_evidence[g] - evidence[g]
             if accepts(log_ratio, rng):
                 moved = True

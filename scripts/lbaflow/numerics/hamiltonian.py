@@ -22,7 +22,7 @@ from lbaflow.numerics.arrays import (
     times,
 )
 from lbaflow.numerics.chain import State, Target, copy_state, summarise
-from lbaflow.numerics.compiling import compiled, inlined, view
+from lbaflow.numerics.compiling import compiled, inlined, macro
 from lbaflow.numerics.hierarchy import Hierarchy, accepts, log_location_prior, normal
 from lbaflow.numerics.picture import follow
 from lbaflow.numerics.special import log_normal_cdf_slope, log_positive_mass
@@ -56,11 +56,12 @@ class Flight(NamedTuple):
 
     first: int
     stop: int
-    pace: float
+    pace: Floats
+    """(person,). Used only with the locations; alone, a person's pace is 1."""
     with_locations: bool
 
 
-@view
+@macro
 def _row(vector: Floats, index: int, size: int) -> Floats:
     return vector[index * size : (index + 1) * size]
 
@@ -71,15 +72,20 @@ def _slot(hierarchy: Hierarchy, group: int, j: int) -> int:
     return j if hierarchy.priors[j].shared_location else group * len(hierarchy.priors) + j
 
 
-@view
+@macro
 def _moving(hierarchy: Hierarchy, flight: Flight, vector: Floats) -> Floats:
     size = len(hierarchy.priors)
     return vector[flight.first * size : len(vector) if flight.with_locations else flight.stop * size]
 
 
-@view
+@macro
 def _slots(hierarchy: Hierarchy, vector: Floats) -> Floats:
     return vector[len(hierarchy.group) * len(hierarchy.priors) :]
+
+
+@inlined
+def _pace(flight: Flight, person: int) -> float:
+    return flight.pace[person] if flight.with_locations else 1.0
 
 
 @compiled
@@ -143,7 +149,7 @@ def _kick(hierarchy: Hierarchy, metric: Metric, flight: Flight, force: Floats, t
     for person in range(flight.first, flight.stop):
         own = _row(force, person, size)
         for j in range(size):
-            momentum[person * size + j] += time * flight.pace * dot(metric.person_root[person, j], own)
+            momentum[person * size + j] += time * _pace(flight, person) * dot(metric.person_root[person, j], own)
         for j in range(size if flight.with_locations else 0):
             on_slots[_slot(hierarchy, hierarchy.group[person], j)] += dot(metric.following[person, j], own)
     if flight.with_locations:
@@ -168,7 +174,7 @@ def _set_velocity(hierarchy: Hierarchy, metric: Metric, flight: Flight, momentum
         else:
             clear(own)
         times(_row(momentum, person, size), metric.person_root[person], unpaced)
-        add_scaled(own, flight.pace, unpaced)
+        add_scaled(own, _pace(flight, person), unpaced)
 
 
 @compiled

@@ -12,7 +12,9 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from lbaflow.numerics.compiling import intrinsic
 
 WIDTH = 8
 
@@ -120,6 +122,13 @@ def filled(_: Any, like: Any, number: Any) -> Any:
 
 
 @intrinsic
+def positions(_: Any, like: Any) -> Any:
+    """0, 1, 2 and so on, in the precision of `like`."""
+    lanes = LanesType(like.dtype)
+    return lanes(like), lambda context, *_: context.get_value_type(lanes)([float(k) for k in range(WIDTH)])
+
+
+@intrinsic
 def lane(_: Any, lanes: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return context.cast(builder, builder.extract_element(*values), lanes.dtype, types.float64)
@@ -163,3 +172,30 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
         builder.store(values[2], _address(context, builder, array, values), align=4)
 
     return (types.void(array, types.intp, lanes), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def put(_: Any, array: Any, index: Any, record: Any) -> Any:
+    """Store a named tuple of lanes as record number `index` of a flat array."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = builder.mul(values[1], values[1].type(len(record) * WIDTH))
+        address = _address(context, builder, array, (values[0], start))
+        for k, field in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            builder.store(field, builder.gep(address, [cgutils.int32_t(k)]), align=4)
+
+    return types.void(array, types.intp, record), lower
+
+
+@intrinsic
+def take(_: Any, array: Any, index: Any, kind: Any) -> Any:
+    """What `put` stored, given the named tuple's class."""
+    record = types.NamedUniTuple(LanesType(array.dtype), len(kind.instance_class._fields), kind.instance_class)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = builder.mul(values[1], values[1].type(len(record) * WIDTH))
+        address = _address(context, builder, array, (values[0], start))
+        fields = [builder.load(builder.gep(address, [cgutils.int32_t(k)]), align=4) for k in range(len(record))]
+        return context.make_tuple(builder, record, fields)
+
+    return record(array, types.intp, kind), lower

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 from numpy.polynomial import chebyshev
 from scipy.special import erfcx
 
-from lbaflow.numerics.compiling import compiled, inlined
+from lbaflow.numerics.compiling import compiled, inlined, intrinsic
 from lbaflow.numerics.lanes import WIDTH, Lanes, call_llvm, where
 
 LOG_2 = math.log(2)
@@ -32,14 +32,14 @@ def _polynomial(
             nodes = chebyshev.chebpts1(400)
             fitted = chebyshev.chebfit(nodes, function(radius * nodes), degree, w=weight(radius * nodes))
             powers = chebyshev.cheb2poly(fitted) / radius ** np.arange(degree + 1)
-            terms, power = [ir.Constant(values[0].type, [float(c)] * WIDTH) for c in powers], values[0]
-            # Estrin's scheme: its chain of dependent steps is much shorter than Horner's.
-            while len(terms) > 1:
-                pairs = zip(terms[::2], terms[1::2], strict=False)
-                unpaired = terms[-1:] if len(terms) % 2 else []
-                terms = [call_llvm(builder, "fmuladd", high, power, low) for low, high in pairs] + unpaired
-                power = builder.fmul(power, power)
-            return terms[0]
+            terms = [ir.Constant(values[0].type, [float(c)] * WIDTH) for c in powers]
+            # Horner's rule on the even and the odd powers apart, which halves the chain of dependent steps.
+            square = builder.fmul(values[0], values[0])
+            even, odd = (
+                reduce(lambda high, low: call_llvm(builder, "fmuladd", high, square, low), half[::-1])
+                for half in (terms[::2], terms[1::2])
+            )
+            return call_llvm(builder, "fmuladd", odd, values[0], even)
 
         return x(x), lower
 
@@ -80,7 +80,9 @@ def _split_exponent(_: Any, x: Any) -> Any:
         one, root_half, shifter = np.array([1, 0.5**0.5, 2**facts.nmant], facts.dtype).view(f"i{facts.bits // 8}")
         bits = builder.add(builder.bitcast(values[0], integers(0).type), integers(int(one - root_half)))
         mantissa = builder.add(builder.and_(bits, integers(2**facts.nmant - 1)), integers(int(root_half)))
-        shifted = builder.bitcast(builder.or_(builder.lshr(bits, integers(facts.nmant)), integers(int(shifter))), floats)
+        shifted = builder.bitcast(
+            builder.or_(builder.lshr(bits, integers(facts.nmant)), integers(int(shifter))), floats
+        )
         exponent = builder.fsub(shifted, floats([float(2**facts.nmant + bias)] * WIDTH))
         return context.make_tuple(builder, signature.return_type, (builder.bitcast(mantissa, floats), exponent))
 
@@ -93,15 +95,15 @@ def _mills_remainder(x: Any) -> Any:
     return ((np.sqrt(np.pi / 2) * erfcx((1 / y - 4) / np.sqrt(2)) / y - 1) / y - 4) / y
 
 
-_expm1_over_x = _polynomial(lambda x: np.expm1(x) / x, LOG_2 / 2, single=4, double=9)
+_expm1_over_x = _polynomial(lambda x: np.expm1(x) / x, LOG_2 / 2, single=4, double=8)
 _SQUARE_RADIUS = (3 - 2 * math.sqrt(2)) ** 2 / 2
 _log_series = _polynomial(
     lambda x: 2 * np.arctanh(np.sqrt(x + _SQUARE_RADIUS)) / np.sqrt(x + _SQUARE_RADIUS),
     _SQUARE_RADIUS,
     single=2,
-    double=6,
+    double=5,
 )
-_mills_series = _polynomial(_mills_remainder, 0.125, single=6, double=15, weight=lambda x: (x + 0.125) ** 2)
+_mills_series = _polynomial(_mills_remainder, 0.125, single=6, double=14, weight=lambda x: (x + 0.125) ** 2)
 
 
 @inlined

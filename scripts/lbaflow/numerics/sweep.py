@@ -11,20 +11,23 @@ import numpy as np
 
 from lbaflow.numerics.arrays import Floats, Records, copy, scratch
 from lbaflow.numerics.chain import State, Target, copy_state, person_values, summarise
-from lbaflow.numerics.compiling import entry_point, inlined
-from lbaflow.numerics.crossover import history_move
+from lbaflow.numerics.compiling import compiled, entry_point, macro
+from lbaflow.numerics.crossover import history_move, usual_factor
 from lbaflow.numerics.group_moves import Detached, group_move
 from lbaflow.numerics.group_walk import Measurements
 from lbaflow.numerics.hamiltonian import Flight, Metric, Motion, hamiltonian_move
 from lbaflow.numerics.hierarchy import accepts, uniform
+from lbaflow.numerics.likelihood import Nodes, log_likelihood
 from lbaflow.numerics.picture import build_covariance
-from lbaflow.numerics.race import Nodes, log_likelihood
 
-CROSSOVER, PERSON, LOCATIONS, HELD, CARRIED = range(5)
-MOVE = np.dtype([("kind", "i8"), ("parameter", "i8")])
+CROSSOVER, JUMP, EDGE_JUMP, PERSON, LOCATIONS, HELD, CARRIED = range(7)
+# `which` is a person or a parameter; for the locations, the number of people.
+# `length` is a trajectory's duration, or the rounds of a walk.
+MOVE = np.dtype([("kind", "i8"), ("which", "i8"), ("length", "f8"), ("chance", "f8")])
 
-WANTED_ACCEPTANCE = 0.8
-MAX_LEAPS = 64
+# The share of trajectories that may be rejected, times the root of their duration: long ones meet stiffer places.
+REJECTION = 0.27
+MAX_LEAPS = 128
 MAX_STEP = 1.2
 
 
@@ -32,13 +35,13 @@ class Plan(NamedTuple):
     schedule: Records
     history: Floats
     """(person, draw, parameter): burn-in draws, for crossover."""
-    duration: Floats
-    """(person + 1,): how long a trajectory lasts, for each person and then for the locations."""
-    pace: float
-    """How fast people move of their own accord while the locations move."""
-    learning_rate: float
+    edges: Floats
+    """(person, point, parameter): points whose differences carry t0 from one fast trial to another."""
+    pace: Floats
+    """(person,): how fast each moves of their own accord while the locations move."""
+    learning_rate: float = 0.0
     """Of the step sizes. Zero after burn-in."""
-    exact: bool
+    exact: bool = True
     """Whether sweeps face the exact test. True but for the start of burn-in."""
 
 
@@ -50,8 +53,6 @@ class Work(NamedTuple):
     motion: Motion
     detached: Detached
     measured: Measurements
-    acceptance: Floats
-    """Summed over sweeps: for each move of the schedule, then for the exact test."""
 
 
 class Draws(NamedTuple):
@@ -61,78 +62,96 @@ class Draws(NamedTuple):
     log_likelihood: Floats
 
 
-@inlined
-def _fly(target: Target, plan: Plan, state: State, steps: Floats, work: Work, who: int, rng: np.random.Generator) -> float:
-    """A Hamiltonian move of person `who`, or of the locations if that is one past the last person."""
-    people = len(target.hierarchy.group)
-    flight = Flight(0, people, plan.pace, True) if who == people else Flight(who, who + 1, 1.0, False)
-    # An occasional small step gets out of corners that are stiffer than the metric knows.
-    step = steps[who] * (uniform(rng, 0.8, 1.2) if uniform(rng, 0.0, 1.0) < 0.9 else uniform(rng, 0.1, 0.8))
-    leaps = int(min(plan.duration[who] * uniform(rng, 0.6, 1.4) / steps[who] + 1, MAX_LEAPS))
-    chance = hamiltonian_move(
-        target, state, work.before_move, work.covariance, work.metric, work.motion, flight, step, leaps, rng
-    )
-    steps[who] = min(steps[who] * math.exp(plan.learning_rate * (chance - WANTED_ACCEPTANCE)), MAX_STEP)
-    return chance
+@macro
+def _move(
+    target: Target, plan: Plan, state: State, steps: Floats, work: Work, move: Records, rng: np.random.Generator
+) -> None:
+    which, before, covariance = move.which, work.before_move, work.covariance
+    if move.kind <= EDGE_JUMP:
+        points = plan.edges[which] if move.kind == EDGE_JUMP else plan.history[which]
+        factor = usual_factor(points.shape[1]) if move.kind == CROSSOVER else 1.0
+        history_move(target, state, before, covariance[which], points, factor, which, rng)
+    elif move.kind >= HELD:
+        carried, rounds = move.kind == CARRIED, int(move.length)
+        group_move(target, state, before, covariance, work.detached, work.measured, which, carried, rounds, rng)
+    else:
+        together = move.kind == LOCATIONS
+        flight = Flight(0 if together else which, which if together else which + 1, plan.pace, together)
+        # An occasional small step gets out of corners that are stiffer than the metric knows.
+        step = steps[which] * (uniform(rng, 0.8, 1.2) if uniform(rng, 0.0, 1.0) < 0.9 else uniform(rng, 0.1, 0.8))
+        leaps = int(min(move.length * uniform(rng, 0.6, 1.4) / steps[which] + 1, MAX_LEAPS))
+        chance = hamiltonian_move(target, state, before, covariance, work.metric, work.motion, flight, step, leaps, rng)
+        surplus = chance - (1 - REJECTION / math.sqrt(move.length))
+        steps[which] = min(steps[which] * math.exp(plan.learning_rate * surplus), MAX_STEP)
 
 
-@inlined
-def _move(target: Target, plan: Plan, state: State, steps: Floats, work: Work, k: int, rng: np.random.Generator) -> float:
-    move, before, people = plan.schedule[k], work.before_move, len(target.hierarchy.group)
-    if move.kind >= HELD:
-        carried = move.kind == CARRIED
-        return group_move(target, state, before, work.covariance, work.detached, work.measured, move.parameter, carried, rng)
-    accepted, first = 0.0, people if move.kind == LOCATIONS else 0
-    stop = people + 1 if move.kind == LOCATIONS else people
-    for who in range(first, stop):
-        if move.kind == CROSSOVER:
-            accepted += history_move(target, state, before, work.covariance[who], plan.history[who], who, rng)
-        else:
-            accepted += _fly(target, plan, state, steps, work, who, rng)
-    return accepted / (stop - first)
+@macro
+def _sweep(target: Target, plan: Plan, state: State, steps: Floats, work: Work, rng: np.random.Generator) -> None:
+    for person, group in enumerate(target.hierarchy.group):
+        build_covariance(work.covariance[person], target.picture.curvature[person], state.scale[group])
+    backwards = uniform(rng, 0.0, 1.0) < 0.5
+    for turn in range(len(plan.schedule)):
+        move = plan.schedule[len(plan.schedule) - 1 - turn if backwards else turn]
+        if uniform(rng, 0.0, 1.0) < move.chance:
+            _move(target, plan, state, steps, work, move, rng)
 
 
-@inlined
-def _summary_error(target: Target, exact: Nodes, state: State, values: Floats, log_likelihoods: Floats) -> float:
-    """Exact less summarised log likelihood, over everybody. Fills in their values and exact log likelihoods."""
-    error = 0.0
-    for person in range(len(values)):
-        person_values(state, target.hierarchy.group[person], person, values[person])
-        nothing = exact.rt[:0]
-        log_likelihoods[person] = log_likelihood(target.summary.race, exact, person, values[person], nothing, nothing)
+@compiled
+def _summary_error(target: Target, exact: Nodes, state: State, log_likelihoods: Floats) -> float:
+    """Exact less summarised log likelihood, over everybody. Fills in the exact ones."""
+    error, values = 0.0, scratch(len(target.hierarchy.priors), log_likelihoods)
+    for person, group in enumerate(target.hierarchy.group):
+        person_values(state, group, person, values)
+        log_likelihoods[person] = log_likelihood(target.summary.race, exact, person, values, values[:0], values[:0])
         error += log_likelihoods[person] - state.summarised[person]
     return error
 
 
-@entry_point
-def advance(
-    target: Target, exact: Nodes, plan: Plan, state: State, steps: Floats, work: Work, thin: int, draws: Draws, rng: np.random.Generator
+@compiled
+def _advance(
+    target: Target,
+    exact: Nodes,
+    plan: Plan,
+    state: State,
+    steps: Floats,
+    work: Work,
+    thin: int,
+    draws: Draws,
+    rng: np.random.Generator,
 ) -> None:
-    """Fill `draws`, with `thin` sweeps for each."""
-    people, moves, error = len(target.hierarchy.group), len(plan.schedule), 0.0
-    kept = scratch(people, steps)
+    people = len(target.hierarchy.group)
+    current, proposed = scratch(people, steps), scratch(people, steps)
     for person in range(people):
         summarise(target.hierarchy, target.summary, state, person, steps[:0])
-    for sweep in range(-1 if len(draws.person) else 0, len(draws.person) * thin):
-        draw = max(sweep, 0) // thin
-        copy_state(work.before_sweep, state, 0, people)
-        if sweep >= 0:
-            for person in range(people):
-                scale = state.scale[target.hierarchy.group[person]]
-                build_covariance(work.covariance[person], target.picture.curvature[person], scale)
-            backwards = uniform(rng, 0.0, 1.0) < 0.5
-            for turn in range(moves):
-                k = moves - 1 - turn if backwards else turn
-                work.acceptance[k] += _move(target, plan, state, steps, work, k, rng)
-        proposed_error = _summary_error(target, exact, state, draws.person[draw], draws.log_likelihood[draw])
-        if sweep < 0 or (accepts(proposed_error - error, rng) if plan.exact else proposed_error > -math.inf):
-            work.acceptance[moves] += sweep >= 0
-            error = proposed_error
-            copy(kept, draws.log_likelihood[draw])
-        else:
-            copy_state(state, work.before_sweep, 0, people)
-            copy(draws.log_likelihood[draw], kept)
-            for person in range(people):
-                person_values(state, target.hierarchy.group[person], person, draws.person[draw, person])
+    error = _summary_error(target, exact, state, current)
+    for draw in range(len(draws.person)):
+        for _ in range(thin):
+            copy_state(work.before_sweep, state, 0, people)
+            _sweep(target, plan, state, steps, work, rng)
+            proposed_error = _summary_error(target, exact, state, proposed)
+            if accepts(proposed_error - error, rng) if plan.exact else proposed_error > -math.inf:
+                error = proposed_error
+                copy(current, proposed)
+            else:
+                copy_state(state, work.before_sweep, 0, people)
         copy(draws.location[draw], state.location)
         copy(draws.scale[draw], state.scale)
+        copy(draws.log_likelihood[draw], current)
+        for person, group in enumerate(target.hierarchy.group):
+            person_values(state, group, person, draws.person[draw, person])
+
+
+@entry_point
+def advance(
+    target: Target,
+    exact: Nodes,
+    plan: Plan,
+    state: State,
+    steps: Floats,
+    work: Work,
+    thin: int,
+    draws: Draws,
+    rng: np.random.Generator,
+) -> None:
+    """Fill `draws`, with `thin` sweeps for each. An entry point counts references, so the work lies one call down."""
+    _advance(target, exact, plan, state, steps, work, thin, draws, rng)

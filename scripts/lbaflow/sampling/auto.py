@@ -25,7 +25,7 @@ class Window(NamedTuple):
 
 
 # Each but the last ends in retuning; the last only settles the step sizes.
-_BURN_IN = (Window(15, 0.6, exact=False), Window(25, 0.6), Window(60, 0.3), Window(25, 0.15))
+_BURN_IN = (Window(10, 0.7, exact=False), Window(16, 0.6), Window(42, 0.3), Window(14, 0.15))
 # Sampling that looks hopeless after this many iterations becomes burn-in, and the next try gets three times as long.
 _PATIENCE = 600
 _HOPELESS = 4.0
@@ -48,7 +48,6 @@ class Snapshot(NamedTuple):
     patience: int = _PATIENCE
     suspects: Integers = np.zeros(1, np.int64)
     """The columns that were furthest from converging, which are judged first."""
-    shortfall: float = np.inf
 
 
 class AutoRun:
@@ -79,24 +78,30 @@ class AutoRun:
             self._sample()
             return None
         now = self.snapshot
-        fit = Fit.of(self.likelihood.design, now.draws, self.sampler, self.seed, now.burn_in, now.burn_in + self.sampled)
+        fit = Fit.of(
+            self.likelihood.design, now.draws, self.sampler, self.seed, now.burn_in, now.burn_in + self.sampled
+        )
         suspects, shortfall = self._judge(fit)
         if shortfall < 1:
             return replace(fit, converged=True)
         if spent:
-            raise NotConvergedError(describe_failure(fit, self.standard))
-        self.snapshot = now._replace(suspects=suspects, shortfall=shortfall)
+            raise NotConvergedError(describe_failure(fit, self.standard), fit)
+        self.snapshot = now._replace(suspects=suspects)
         self._plan_more(shortfall)
         return None
 
     def _burn_in(self) -> None:
         now = self.snapshot
         length, learning_rate, exact = _BURN_IN[now.window]
-        length = int(length * max(1, len(self.likelihood.design.parameters) / 10))
+        people, size = now.draws.person.shape[2:]
+        # There is more to learn of more parameters, and less room for error in learning of more people.
+        length = int(length * max(1, size / 10) * np.clip((people / 10) ** 0.35, 1, 3))
         ensemble = now.ensemble
         draws = informed.advance(self.likelihood, ensemble, length, self.run, learning_rate=learning_rate, exact=exact)
         if now.window < len(_BURN_IN) - 1:
-            ensemble = informed.retune(self.likelihood, ensemble, Draws(*(part[:, length // 3 :] for part in draws)))
+            ensemble = informed.retune(
+                self.likelihood, ensemble, Draws(*(part[:, length // 3 :] for part in draws)), now.window > 1
+            )
         self.snapshot = now._replace(ensemble=ensemble, window=now.window + 1, burn_in=now.burn_in + length)
 
     def _sample(self) -> None:
@@ -122,7 +127,7 @@ class AutoRun:
             self.snapshot = now._replace(wanted=int(self.sampled * np.clip(0.7 * shortfall, 1.15, 2)))
             return
         self.snapshot = Snapshot(
-            informed.retune(self.likelihood, now.ensemble, now.draws),
+            informed.retune(self.likelihood, now.ensemble, now.draws, True),
             Draws(*(part[:, :0] for part in now.draws)),
             window=len(_BURN_IN) - 1,
             burn_in=now.burn_in + self.sampled,

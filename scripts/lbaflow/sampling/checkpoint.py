@@ -38,7 +38,9 @@ def _leaves(tree: Any, name: str) -> Iterator[tuple[str, Any]]:
 
 def _rebuilt(template: Any, name: str, saved: Mapping[str, Any]) -> Any:
     if isinstance(template, tuple | list):
-        branches = [_rebuilt(branch, f"{name}.{key}", saved) for key, branch in zip(_keys(template), template, strict=True)]
+        branches = [
+            _rebuilt(branch, f"{name}.{key}", saved) for key, branch in zip(_keys(template), template, strict=True)
+        ]
         return branches if isinstance(template, list) else type(template)(*branches)
     if isinstance(template, np.random.Generator):
         template.bit_generator.state = json.loads(saved[name].item())

@@ -46,7 +46,9 @@ def describe_failure(fit: Fit, standard: Standard) -> str:
     shortfall = standard.shortfall(fit)
     stuck = np.argsort(-shortfall)[: max(1, int((shortfall >= 1).sum()))]
     worst = draws[:, :, stuck[:8]]
-    lines = [f"not converged after {fit.iterations:,} iterations a chain. {len(stuck)} quantities fall short; the worst:"]
+    lines = [
+        f"not converged after {fit.iterations:,} iterations a chain. {len(stuck)} quantities fall short; the worst:"
+    ]
     for column, mixing, size in zip(stuck, r_hat(worst), np.minimum(ess_bulk(worst), ess_tail(worst)), strict=False):
         level, unit, parameter = labels[column]
         whose = f"subject {unit}" if level == "person" else f"the {level} for {unit}"

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from lbaflow.model.design import Design
-from lbaflow.model.population import Floats, population_mean
+from lbaflow.model.population import Floats, group_values
 from lbaflow.model.spec import EVERYBODY, Sampler
 
 GroupValue = Literal["mean", "location"]
@@ -40,7 +40,16 @@ class Fit:
     """Iterations per chain, burn-in included. Very long runs keep an evenly spaced part of the rest."""
 
     @classmethod
-    def of(cls, design: Design, draws: tuple[Floats, ...], sampler: Sampler, seed: int, burn_in: int, iterations: int, converged: bool = False) -> Self:
+    def of(
+        cls,
+        design: Design,
+        draws: tuple[Floats, ...],
+        sampler: Sampler,
+        seed: int,
+        burn_in: int,
+        iterations: int,
+        converged: bool = False,
+    ) -> Self:
         """From a sampler's locations, scales, people and log likelihoods."""
         location, scale, person, log_likelihood = draws
         if not design.is_hierarchical:
@@ -49,7 +58,7 @@ class Fit:
 
     def group_values(self, kind: GroupValue = "mean") -> Floats:
         """(chain, draw, group, parameter)."""
-        return self.location if kind == "location" else population_mean(self.design, self.location, self.scale)
+        return group_values(self.design, self.location, self.scale, kind)
 
     def columns(self) -> tuple[list[Label], Floats]:
         """Every distinct quantity of the summary, and its draws as (chain, draw, quantity)."""

@@ -16,7 +16,8 @@ from lbaflow.numerics.hamiltonian import Metric, Motion
 from lbaflow.numerics.lanes import WIDTH
 from lbaflow.numerics.sweep import Draws, Plan, Work
 from lbaflow.sampling.convergence import Map
-from lbaflow.sampling.starts import MINOR_MODE, Climber
+from lbaflow.sampling.schedule import Effort, even_effort, plan_of, rebalanced
+from lbaflow.sampling.starts import MINOR_MODE, Climber, Modes
 from lbaflow.sampling.tuning import tune
 from lbaflow.seeds import generator
 
@@ -33,6 +34,7 @@ class Chain(NamedTuple):
 class Ensemble(NamedTuple):
     chains: list[Chain]
     target: Target
+    effort: Effort
     plan: Plan
 
 
@@ -45,29 +47,31 @@ def start(likelihood: Likelihood, chains: int, seed: int) -> Ensemble:
         for k, values in enumerate(climber.scatter(modes, 1.0, rng))
     ]
     repeats = -(-5 * len(design.parameters) // chains)
-    nearby = climber.scatter(modes._make(np.repeat(part, repeats, axis=0) for part in modes), 0.5, rng)[None]
-    location, scale = np.array([[(chain.state.location, chain.state.scale) for chain in started]]).transpose(2, 0, 1, 3, 4)
-    return Ensemble(started, *tune(likelihood, Draws(location, scale, nearby, likelihood.by_person(nearby)), None))
+    nearby = climber.scatter(Modes(*(np.repeat(part, repeats, axis=0) for part in modes)), 0.5, rng)[None]
+    location, scale = np.array([[(chain.state.location, chain.state.scale) for chain in started]]).transpose(
+        2, 0, 1, 3, 4
+    )
+    draws = Draws(location, scale, nearby, likelihood.by_person(nearby))
+    return _planned(likelihood, started, tune(likelihood, draws, None), even_effort(design), draws)
 
 
-def advance(likelihood: Likelihood, ensemble: Ensemble, length: int, run: Map = map, thin: int = 1, **changes: Any) -> Draws:
+def advance(
+    likelihood: Likelihood, ensemble: Ensemble, length: int, run: Map = map, thin: int = 1, **changes: Any
+) -> Draws:
     """Move the chains on by `length` draws, and return them as (chain, draw, ...). `changes` are to the plan."""
     plan, first = ensemble.plan._replace(**changes), ensemble.chains[0].state
     shapes = (part.shape for part in (first.location, first.scale, first.deviation, first.summarised))
     draws = Draws(*(np.empty((len(ensemble.chains), length, *shape)) for shape in shapes))
 
-    def advance_chain(k: int) -> Floats:
+    def advance_chain(k: int) -> None:
         (state, steps, rng), own = ensemble.chains[k], Draws(*(part[k] for part in draws))
-        work = new_work(state, len(plan.schedule))
-        sweep.advance(ensemble.target, likelihood.nodes, plan, state, steps, work, thin, own, rng)
-        return work.acceptance
+        sweep.advance(ensemble.target, likelihood.nodes, plan, state, steps, new_work(state), thin, own, rng)
 
-    global ACC
-    ACC = np.mean(list(run(advance_chain, range(len(ensemble.chains)))), axis=0) / max(length * thin, 1)
+    list(run(advance_chain, range(len(ensemble.chains))))
     return draws
 
 
-def retune(likelihood: Likelihood, ensemble: Ensemble, draws: Draws) -> Ensemble:
+def retune(likelihood: Likelihood, ensemble: Ensemble, draws: Draws, rebalance: bool) -> Ensemble:
     """Restart chains that lie in a minor mode, and learn from the others' draws. For burn-in only."""
     recent = draws.log_likelihood[:, draws.person.shape[1] // 2 :].mean(axis=1)
     lag = (recent.max(axis=0) - recent).max(axis=1)
@@ -78,7 +82,13 @@ def retune(likelihood: Likelihood, ensemble: Ensemble, draws: Draws) -> Ensemble
         Chain(chain.state if is_sound else State(*map(np.copy, best)), steps.copy(), chain.rng)
         for chain, is_sound in zip(ensemble.chains, sound, strict=True)
     ]
-    return Ensemble(chains, *tune(likelihood, Draws(*(part[sound] for part in draws)), ensemble.target.picture))
+    draws = Draws(*(part[sound] for part in draws))
+    effort = rebalanced(ensemble.effort, draws) if rebalance else ensemble.effort
+    return _planned(likelihood, chains, tune(likelihood, draws, ensemble.target.picture), effort, draws)
+
+
+def _planned(likelihood: Likelihood, chains: list[Chain], target: Target, effort: Effort, draws: Draws) -> Ensemble:
+    return Ensemble(chains, target, effort, plan_of(likelihood, target.picture, effort, chains[0].steps[:-1], draws))
 
 
 def _scattered_state(design: Design, values: Floats, rng: np.random.Generator) -> State:
@@ -95,7 +105,7 @@ def state_at(design: Design, location: Floats, scale: Floats, values: Floats) ->
     return State(location, np.log(scale), scale, (values - location[group]) / scale[group], np.zeros(len(values)))
 
 
-def new_work(state: State, moves: int) -> Work:
+def new_work(state: State) -> Work:
     people, size = state.deviation.shape
     slots, squares = state.location.size, (people, size, size)
     return Work(
@@ -106,5 +116,4 @@ def new_work(state: State, moves: int) -> Work:
         motion=Motion(*np.zeros((4, people * size + slots))),
         detached=Detached(np.empty(people), np.empty((people, size))),
         measured=Measurements(*np.ones((2, people + WIDTH))),
-        acceptance=np.zeros(moves + 1),
     )

@@ -98,7 +98,12 @@ class EvolutionRun:
         kept, remainder = divmod(iteration + 1 - self.burn_in, self.thin)
         if kept > 0 and remainder == 0:
             pair = population.pair.transpose(2, 0, 1, 3)
-            latest = (pair[..., LOCATION], pair[..., SCALE], population.person.swapaxes(0, 1), population.log_likelihood.T)
+            latest = (
+                pair[..., LOCATION],
+                pair[..., SCALE],
+                population.person.swapaxes(0, 1),
+                population.log_likelihood.T,
+            )
             for part, values in zip(draws, latest, strict=True):
                 part[-self.sampler.chains :, kept - 1] = values
         self.snapshot = self.snapshot._replace(iteration=iteration + 1)

@@ -50,9 +50,9 @@ class Climber:
             active = active[gain > 0.05]
             if not len(active):
                 break
-        height = height.reshape(chains, -1)
-        best = height.argmax(axis=0) * len(self.people) + self.people
-        chosen = np.where(height < height.max(axis=0) - MINOR_MODE, best, np.arange(height.size).reshape(chains, -1))
+        heights = height.reshape(chains, -1)
+        best = heights.argmax(axis=0) * len(self.people) + self.people
+        chosen = np.where(heights < heights.max(axis=0) - MINOR_MODE, best, np.arange(height.size).reshape(chains, -1))
         return Modes(position[chosen], root[chosen])
 
     def scatter(self, modes: Modes, spread: float, rng: np.random.Generator) -> Floats:
@@ -103,15 +103,21 @@ class Climber:
 
     def _guesses(self, chains: int, rng: np.random.Generator) -> Floats:
         """Parameters that put the bulk of each person's RTs in about the right place."""
-        seen, shape = self.likelihood.observations, (chains, len(self.people))
+        shape = (chains, len(self.people))
         edge, median = np.empty((2, len(self.people)))
-        for person, rt in enumerate(np.split(seen.rt, np.searchsorted(seen.person, self.people[1:]))):
-            rt = np.sort(rt)
+        for person, rt in enumerate(self.likelihood.sorted_rts):
             unguessable = guess_density(self.design.spec.contaminants, rt) == 0
             edge[person], median[person] = rt[unguessable].min(initial=rt[len(rt) // 10]), rt[len(rt) // 2]
         t0, drift = edge * rng.uniform(0.2, 0.9, shape), rng.uniform(1.5, 4, shape)
         distance = drift * (median - t0)
-        typical = {"A": distance * 0.7, "B": distance * 0.6, "vc": drift, "ve": drift * 0.4, "t0": t0, "sv": 1}
+        typical = {
+            "A": distance * 0.7,
+            "B": distance * 0.6,
+            "vc": drift,
+            "ve": drift * 0.4,
+            "t0": t0,
+            "sv": np.ones(shape),
+        }
         position = np.empty((*shape, len(self.design.parameters)))
         for j, free in enumerate(self.design.parameters):
             value = rng.normal(0, 0.02, shape) if free.is_shift else typical[free.family] * rng.uniform(0.7, 1, shape)

@@ -63,10 +63,20 @@ def from_datatree(tree: xr.DataTree) -> Fit:
         tuple(json.loads(recorded["responses"])),
     )
     person = posterior["person"].to_numpy()
-    location, scale = (posterior[name].to_numpy() if design.is_hierarchical else person for name in ("location", "scale"))
+    location, scale = (
+        posterior[name].to_numpy() if design.is_hierarchical else person for name in ("location", "scale")
+    )
     draws = (location, scale, person, tree["sample_stats"]["person_log_likelihood"].to_numpy())
-    counts = (int(recorded[name]) for name in ("seed", "burn_in", "iterations"))
-    return Fit.of(design, draws, Sampler.model_validate_json(recorded["sampler"]), *counts, bool(recorded["converged"]))
+    seed, burn_in, iterations = (int(recorded[name]) for name in ("seed", "burn_in", "iterations"))
+    return Fit.of(
+        design,
+        draws,
+        Sampler.model_validate_json(recorded["sampler"]),
+        seed,
+        burn_in,
+        iterations,
+        bool(recorded["converged"]),
+    )
 
 
 def write_fit(fit: Fit, path: str | Path) -> None:

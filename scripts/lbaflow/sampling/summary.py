@@ -9,14 +9,14 @@ from lbaflow.model.likelihood import Likelihood
 from lbaflow.model.packing import Observations, guess_density, pack
 from lbaflow.numerics.arrays import Floats, Integers
 from lbaflow.numerics.lanes import WIDTH
-from lbaflow.numerics.race import Nodes
+from lbaflow.numerics.likelihood import Nodes
 
 # Nodes for a run of n trials, at fineness 1, before rounding up to whole vectors: this times the fourth root of n.
 _NODES = 3.6
 
 
 def summary_nodes(likelihood: Likelihood, fineness: Floats, dtype: type = np.float32) -> Nodes:
-    """Each run of sorted RTs is cut into bins, and each bin replaced by its two Gauss points. `fineness` is by person."""
+    """Each run of sorted RTs is cut into bins, and each bin becomes two Gauss points. `fineness` is by person."""
     seen, spec = likelihood.observations, likelihood.design.spec
     starts = seen.run_starts()
     lengths = np.diff(starts, append=len(seen.rt))
@@ -33,11 +33,11 @@ def summary_nodes(likelihood: Likelihood, fineness: Floats, dtype: type = np.flo
 
 @lru_cache(maxsize=4096)
 def _bin_starts(length: int, bins: int) -> Integers:
-    """Bins of about equal width, were the RTs normal. The first keeps its trials exactly, as they bound t0."""
+    """Narrowest at the leading edge, where the density turns sharply. The first keeps its trials, as they bound t0."""
     if bins == length:
         return np.arange(length)
     edge = ndtri(2 / length)
-    shares = ndtr(np.linspace(edge, -edge * 0.9, bins)[:-1]) - 2 / length
+    shares = ndtr(edge - 2.2 * edge * np.linspace(0, 1, bins)[:-1] ** 1.8) - 2 / length
     return np.append(0, 2 * np.arange(1, bins) + np.round(shares * (length - 2 * bins)).astype(int))
 
 

@@ -1,55 +1,42 @@
 """Learning the summary and the picture from draws. All of this happens in burn-in only."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lbaflow.model.likelihood import Likelihood, evaluate_at
-from lbaflow.model.design import Design
-from lbaflow.numerics import sweep
-from lbaflow.numerics.arrays import Floats, Records
+from lbaflow.numerics.arrays import Floats
 from lbaflow.numerics.chain import Picture, Summary, Target
-from lbaflow.numerics.sweep import Draws, Plan
+from lbaflow.numerics.sweep import Draws
 from lbaflow.sampling.priors import hierarchy_of
 from lbaflow.sampling.summary import summary_nodes
 
-# The SD of the summary's error, over everybody together, that still lets about nine sweeps in ten pass the exact test.
-_TOLERANCE = 0.25
+# The SD of the summary's error, over everybody together, that still lets about four sweeps in five pass the exact test.
+_TOLERANCE = 0.33
 _REFINEMENTS = 8
 _TUNING_DRAWS = 400
-_HISTORY_DRAWS = 100
-
-import os
-K = lambda name, default: float(os.environ.get(name, default))
 
 
-def tune(likelihood: Likelihood, draws: Draws, earlier: Picture | None) -> tuple[Target, Plan]:
+def tune(likelihood: Likelihood, draws: Draws, earlier: Picture | None) -> Target:
     """From draws (chain, draw, ...), pooled."""
     design = likelihood.design
     wanted = max(_TUNING_DRAWS, 20 * len(design.parameters))
-    location, _, values, exact = (_evenly(part, wanted) for part in draws)
+    location, _, values, exact = (evenly(part, wanted) for part in draws)
     summary, gradients = learn_summary(likelihood, values, exact)
     picture = learn_picture(values, gradients, location, design.truncated, earlier)
-    duration = np.append(np.full(len(values), K("TP", 1.5)), K("TL", 1.5))
-    plan = Plan(_schedule(design), _evenly(draws.person, _HISTORY_DRAWS), duration, K("PACE", 0.0), 0.0, exact=True)
-    return Target(hierarchy_of(design), summary, Picture(*map(np.ascontiguousarray, picture))), plan
+    return Target(hierarchy_of(design), summary, Picture(*map(np.ascontiguousarray, picture)))
 
 
-def _evenly(draws: Floats, most: int) -> Floats:
+def evenly(draws: Floats, most: int) -> Floats:
     """At most so many of (chain, draw, unit, ...), as (unit, draw, ...)."""
     pooled = draws.reshape(-1, *draws.shape[2:])
-    return np.ascontiguousarray(pooled[np.linspace(0, len(pooled) - 1, min(most, len(pooled))).astype(int)].swapaxes(0, 1))
-
-
-def _schedule(design: Design) -> Records:
-    moves = [(sweep.CROSSOVER, 0), (sweep.PERSON, 0)]
-    if design.is_hierarchical:
-        moves.append((sweep.LOCATIONS, 0))
-        moves += [(kind, j) for j in range(len(design.parameters)) for kind in (sweep.HELD, sweep.CARRIED)]
-    return np.array(moves, sweep.MOVE)
+    return np.ascontiguousarray(
+        pooled[np.linspace(0, len(pooled) - 1, min(most, len(pooled))).astype(int)].swapaxes(0, 1)
+    )
 
 
 def learn_summary(likelihood: Likelihood, values: Floats, exact: Floats) -> tuple[Summary, Floats]:
     """The coarsest summary that follows `exact` (person, draw) at `values`; and its gradients there."""
-    people, draws, size = values.shape
+    people, _, size = values.shape
     fineness, tilt, gradients = np.ones(people), np.zeros((people, size)), np.empty_like(values)
     variance, rough = np.zeros(people), np.arange(people)
     for refinement in range(_REFINEMENTS):
@@ -75,9 +62,11 @@ def _regress(values: Floats, error: Floats) -> tuple[Floats, Floats]:
     return slopes[..., 0] / sd[:, 0], (left**2).sum(axis=1) / max(draws - size - 1, 1)
 
 
-def learn_picture(values: Floats, gradients: Floats, location: Floats, truncated: Floats, earlier: Picture | None) -> Picture:
+def learn_picture(
+    values: Floats, gradients: Floats, location: Floats, truncated: NDArray[np.bool_], earlier: Picture | None
+) -> Picture:
     """From values and log likelihood gradients (person, draw, parameter), and locations (group, draw, parameter)."""
-    spread, gradient_spread = _covariance(values), _covariance(gradients)
+    spread, gradient_spread = covariance(values), covariance(gradients)
     # Along directions in which nobody has moved, the earlier curvature stays.
     sd = np.sqrt(np.diagonal(spread, axis1=1, axis2=2))
     floor = _diagonal((1e-2 * sd + 1e-5) ** 2)
@@ -94,7 +83,7 @@ def learn_picture(values: Floats, gradients: Floats, location: Floats, truncated
     return Picture(values.mean(axis=1), slope, curvature, wall_slope, wall_curvature, _wall(location, truncated)[1])
 
 
-def _wall(draws: Floats, truncated: Floats) -> tuple[Floats, Floats]:
+def _wall(draws: Floats, truncated: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """The slope and curvature by which the wall at zero holds these draws back.
 
     They are 1/SD and 1/variance for draws that lie against it, as an exponential does, and fade with distance.
@@ -105,7 +94,7 @@ def _wall(draws: Floats, truncated: Floats) -> tuple[Floats, Floats]:
     return contact / reach, contact / reach**2
 
 
-def _covariance(draws: Floats) -> Floats:
+def covariance(draws: Floats) -> Floats:
     centred = draws - draws.mean(axis=1, keepdims=True)
     return centred.mT @ centred / draws.shape[1]
 

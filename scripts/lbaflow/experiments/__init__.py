@@ -1,0 +1,1 @@
+"""Simulate, refit, record: the power study, planning, calibration and recovery."""

@@ -1,0 +1,73 @@
+"""Putting an experiment's arm together from its settings, the real trials and their fits."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, Literal
+
+import pandas as pd
+
+from lbaflow.experiments import records
+from lbaflow.experiments.planned import resized, stated_populations
+from lbaflow.experiments.replicate import Arm, Populations, Row, posterior_populations
+from lbaflow.model.blank import blank_trials
+from lbaflow.model.design import Design
+from lbaflow.model.population import draw_prior
+from lbaflow.model.spec import ModelSpec, Sampler, Settings
+from lbaflow.sampling.fit import Fit, GroupValue
+from lbaflow.sampling.storage import read_fit
+from lbaflow.seeds import derive_seed
+from lbaflow.trials.store import read_trials
+
+
+class ArmSettings(Settings):
+    """All that an arm's replicates depend on, besides the trials and the fits."""
+
+    experiment: Literal["power", "planning", "calibration", "recovery", "model_recovery"]
+    labels: Row
+    """The columns that name the arm."""
+    seed: int
+    spec: ModelSpec
+    """Of the model that makes the data."""
+    sampler: Sampler
+    group_value: GroupValue
+    rivals: Mapping[str, ModelSpec]
+    """Model recovery: every model that is fitted."""
+    population: dict[str, dict[str, tuple[float, float]]] | None = None
+    """Planning: stated in place of fits."""
+    window: tuple[float | None, float | None] = (None, None)
+    """Planning: the RT window, where there are no trials to take it from."""
+
+
+def read_arm(settings: Mapping[str, Any], trials: Sequence[str], fits: Sequence[str]) -> Arm:
+    """From the files of the task's trials, if it has any, and of the fits that populations are drawn from."""
+    return build_arm(ArmSettings(**settings), read_trials(trials[0]) if trials else None, list(map(read_fit, fits)))
+
+
+def build_arm(settings: ArmSettings, trials: pd.DataFrame | None, fits: Sequence[Fit]) -> Arm:
+    design = _design(settings, trials)
+    if settings.experiment == "calibration":
+        record = partial(records.ranks, sampler=settings.sampler)
+    elif settings.experiment == "model_recovery":
+        rivals = {model: Design.of(design.trials, spec) for model, spec in settings.rivals.items()}
+        record = partial(records.model_scores, designs=rivals, sampler=settings.sampler)
+    else:
+        recorder = records.estimates if settings.experiment == "recovery" else records.group_odds
+        record = partial(recorder, group_value=settings.group_value, sampler=settings.sampler)
+    seed = derive_seed(settings.seed, settings.experiment, *settings.labels.values())
+    return Arm(seed, design, _populations(settings, design, fits), record, settings.labels)
+
+
+def _design(settings: ArmSettings, trials: pd.DataFrame | None) -> Design:
+    spec = settings.spec
+    if trials is None:
+        trials = blank_trials(spec, dict.fromkeys(spec.groups, 1), 1, settings.window)
+    design = Design.of(trials, spec)
+    return resized(design, **settings.labels) if settings.experiment == "planning" else design
+
+
+def _populations(settings: ArmSettings, design: Design, fits: Sequence[Fit]) -> Populations:
+    if settings.experiment == "calibration":
+        return lambda streams: draw_prior(design, streams("prior"))
+    if settings.population:
+        return stated_populations(design, settings.population)
+    return posterior_populations(fits, len(design.groups))

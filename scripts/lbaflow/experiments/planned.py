@@ -1,0 +1,40 @@
+"""The designs and populations of studies that have not been run."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from lbaflow.errors import InputError
+from lbaflow.experiments.replicate import Populations
+from lbaflow.model.design import Design
+
+
+def resized(pilot: Design, people: int, trials: int) -> Design:
+    """So many people a group and trials a cell. They take the cells and RT windows of its real people in turn."""
+    columns = ["group", *pilot.spec.factors, *["stimulus"] * bool(pilot.responses), "window_low", "window_high"]
+    cells = pilot.trials[["subject", *columns]].drop_duplicates().sort_values(columns)
+    copies = [
+        (real[number % len(real)], f"{group} {number + 1}")
+        for group in pilot.groups
+        for real in [pilot.unit(group).subjects]
+        for number in range(people)
+    ]
+    table = pd.DataFrame(copies, columns=["subject", "copy"]).merge(cells, on="subject")
+    table = table.drop(columns="subject").rename(columns={"copy": "subject"}).assign(correct=1, rt=1.0)
+    table = table.assign(response=table["stimulus"]) if pilot.responses else table
+    return pilot.with_trials(table.loc[table.index.repeat(trials)].reset_index(drop=True))
+
+
+def stated_populations(design: Design, stated: Mapping[str, Mapping[str, tuple[float, float]]]) -> Populations:
+    """From {group: {parameter: (location, scale)}}."""
+    _require("population", stated, design.groups)
+    for group in design.groups:
+        _require(f"population.{group}", stated[group], tuple(design.parameter_names))
+    values = np.array([[stated[group][name] for name in design.parameter_names] for group in design.groups])
+    return lambda streams: (values[..., 0], values[..., 1])
+
+
+def _require(key: str, given: Mapping[str, object], needed: tuple[str, ...]) -> None:
+    if set(given) != set(needed):
+        raise InputError(f"planning.{key} must name exactly {', '.join(needed)}; it names {', '.join(given)}")
