@@ -37,18 +37,18 @@ def step(script: dict[str, Any]) -> Iterator[Any]:
     _start_log(log, name)
     try:
         yield job
+    except LbaflowError as error:
+        _append(log, f"{ERROR}{name}: {error}")
+        sys.exit(1)
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            # Printed as well, since the log may not fit either.
-            message = f"{ERROR}{name}: the disk is full. Free some space, and the same command carries on"
-            print(message, file=sys.stderr)
-        elif isinstance(error, LbaflowError):
-            message = f"{ERROR}{name}: {error}"
-        else:
+        if not (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
             _append(log, traceback.format_exc())
             raise
+        # Printed too, since the log may not fit. HDF5 would crash in a normal exit, closing what it could not write.
+        message = f"{ERROR}{name}: the disk is full. Free some space, and the same command carries on"
         _append(log, message)
-        sys.exit(1)
+        print(message, file=sys.stderr, flush=True)
+        os._exit(1)
 
 
 def checkpoint_of(output: str) -> Path:

@@ -57,7 +57,7 @@ os.environ[steps.LAUNCHER_PREFIX] = sys.prefix
 
 if not IS_MODULE:
     # Jobs must import the package whose sources are hashed here, even if another version is installed.
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [SCRIPTS, os.environ.get("PYTHONPATH")]))
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [SCRIPTS, os.environ.get("PYTHONPATH")])))
     if workflow.is_main_process and not workflow.output_settings.dryrun:
         with refusals():
             hold_folder()
