@@ -1,0 +1,156 @@
+"""The whole of config.yaml: studies, each with its groups, priors, sampler and tasks."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from lbaflow.config.experiments import Calibration, ModelExperiment, ModelRecovery, Planning, Power, Recovery
+from lbaflow.config.names import GroupName, StudyName, TaskName, check_distinct_paths
+from lbaflow.config.published import Published
+from lbaflow.config.task import Task
+from lbaflow.errors import InputError
+from lbaflow.model.formula import check_formulas
+from lbaflow.model.spec import DEFAULT_PRIORS, DRIFTS, EVERYBODY, ModelSpec, Positive, Prior, Sampler, Settings
+
+MAX_GROUPS = 50
+
+
+class PriorChange(Settings):
+    """The prior of one parameter's population. A key that is left out keeps its default."""
+
+    location: tuple[float, Positive] | None = None
+    """Mean and SD of the normal prior on the location."""
+    scale: tuple[Positive, Positive] | None = None
+    """Shape and rate of the gamma prior on the scale."""
+    truncated: bool | None = None
+    """Whether values are cut to positive numbers: a choice for vc and ve. Shifts never are, and the rest always."""
+
+
+class Study(Settings):
+    """People in groups, who did one or more tasks."""
+
+    title: str | None = None
+    """The study's heading in the report."""
+    groups: tuple[GroupName, ...] = Field(default=(EVERYBODY,), min_length=1, max_length=MAX_GROUPS)
+    """The groups, in order. Rows of other groups are left out, and counted. Without it everybody is one group."""
+    group_sd: Literal["separate", "shared"] = "separate"
+    """Whether each group has its own scales."""
+    group_value: Literal["mean", "location"] = "mean"
+    """What stands for a group in contrasts: its population's mean, or its location."""
+    priors: dict[str, PriorChange] = {}
+    """Changes to the default priors, by parameter."""
+    sampler: Sampler = Sampler()
+    """How each posterior is sampled."""
+    positive_drift: bool = False
+    """Truncates each trial's drifts at zero, as rtdists and EMC2 do."""
+    renormalise: bool = True
+    """Divides the likelihood by the probability of responding inside `rt_window`."""
+    tasks: dict[TaskName, Task] = Field(min_length=1)
+    """The tasks, by name."""
+    loo: bool = False
+    """Adds PSIS-LOO beside DIC."""
+    power: Power | None = None
+    """A power study. It needs two or more groups."""
+    planning: Planning | None = None
+    """Sample-size planning. It needs two or more groups."""
+    calibration: Calibration | None = None
+    """A check of the sampler."""
+    recovery: Recovery | None = None
+    """A check that the design can recover the parameters."""
+    model_recovery: ModelRecovery | None = None
+    """A check that the design can tell the models apart."""
+    published: Published | None = None
+    """Published results to show beside ours."""
+
+    def spec(self, task: str, model: str) -> ModelSpec:
+        settings = self.tasks[task]
+        return ModelSpec(
+            formulas=settings.models[model].formulas,
+            by_group=settings.models[model].by_group,
+            groups=self.groups,
+            group_sd=self.group_sd,
+            priors={name: self._prior(name) for name in DEFAULT_PRIORS},
+            choices=settings.choices,
+            factors=settings.factors,
+            contaminants=settings.contaminants,
+            positive_drift=self.positive_drift if settings.positive_drift is None else settings.positive_drift,
+            renormalise=self.renormalise if settings.renormalise is None else settings.renormalise,
+        )
+
+    def _prior(self, name: str) -> Prior:
+        return DEFAULT_PRIORS[name].model_copy(
+            update=self.priors.get(name, PriorChange()).model_dump(exclude_none=True)
+        )
+
+    @field_validator("groups", mode="before")
+    @classmethod
+    def _none_is_everybody(cls, groups: Any) -> Any:
+        return (EVERYBODY,) if groups is None else groups
+
+    @field_validator("groups", "tasks")
+    @classmethod
+    def _names_have_own_paths(cls, names: Any) -> Any:
+        check_distinct_paths(names)
+        return names
+
+    @field_validator("groups")
+    @classmethod
+    def _all_means_everybody(cls, groups: tuple[str, ...]) -> tuple[str, ...]:
+        if groups != (EVERYBODY,) and EVERYBODY in map(str.casefold, groups):
+            raise ValueError("`all` is reserved for everybody; rename that group with `relabel: {group: {all: NEW}}`")
+        return groups
+
+    @model_validator(mode="after")
+    def _priors_can_apply(self) -> Self:
+        for name, change in self.priors.items():
+            if name not in DEFAULT_PRIORS:
+                raise ValueError(f"priors.{name}: not a parameter; they are {', '.join(DEFAULT_PRIORS)}")
+            always = DEFAULT_PRIORS[name].truncated
+            if name not in DRIFTS and change.truncated not in (None, always):
+                raise ValueError(f"priors.{name}.truncated: {name} is {'always' if always else 'never'} truncated")
+        return self
+
+    @model_validator(mode="after")
+    def _models_can_be_fitted(self) -> Self:
+        for name, task in self.tasks.items():
+            planned = self.planning is not None and self.planning.task == name and self.planning.population
+            if task.trials is None and not planned:
+                raise ValueError(f"tasks.{name}.trials: is missing; give a file, a glob or a URL")
+            for model in task.models:
+                try:
+                    check_formulas(self.spec(name, model))
+                except InputError as error:
+                    raise ValueError(f"tasks.{name}.models.{model}: {error}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _experiments_can_run(self) -> Self:
+        for key in ("power", "planning", "calibration", "recovery", "model_recovery"):
+            if (experiment := getattr(self, key)) is None:
+                continue
+            if (task := self.tasks.get(experiment.task)) is None:
+                raise ValueError(f"{key}.task: {experiment.task!r} is not a task; they are {', '.join(self.tasks)}")
+            if isinstance(experiment, ModelExperiment) and experiment.model not in task.models:
+                raise ValueError(f"{key}.model: {experiment.model!r} is not a model; they are {', '.join(task.models)}")
+            if task.trials is None and key != "planning":
+                raise ValueError(f"{key}.task: {experiment.task} has no trials")
+            if key in ("power", "planning") and len(self.groups) < 2:
+                raise ValueError(f"{key}: compares groups, so the study needs two or more `groups`")
+            if key == "model_recovery" and len(task.models) < 2:
+                raise ValueError(f"{key}: compares models, so {experiment.task} needs two or more")
+        return self
+
+
+class Config(Settings):
+    """The top level of config.yaml."""
+
+    seed: int = Field(default=1, ge=0, lt=2**63)
+    """The same seed gives the same results."""
+    studies: dict[StudyName, Study] = Field(min_length=1)
+    """The studies, by name."""
+
+    @field_validator("studies")
+    @classmethod
+    def _studies_have_own_folders(cls, studies: dict[str, Study]) -> dict[str, Study]:
+        check_distinct_paths(studies)
+        return studies

@@ -1,0 +1,106 @@
+"""One task: where its trials are, how they are read, and the models that are fitted to them."""
+
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from lbaflow.config.names import Labels, ModelName, check_distinct_paths
+from lbaflow.config.reading import FREE, LONGEST_TYPICAL_RT, Reading, number_or_text
+from lbaflow.config.stand_in import StandIn
+from lbaflow.model.spec import FAMILIES, Contaminants, Settings
+
+
+def _formula(value: Any) -> Any:
+    if value is None or isinstance(value, bool | list | dict):
+        raise ValueError("must be a formula such as `a`, `a:b` or `1 + a`, a number, or `free`")
+    return number_or_text(value)
+
+
+Formula = Annotated[float | str, BeforeValidator(_formula)]
+
+
+class Model(Settings):
+    """A formula for each parameter. A number fixes it, even in quotes; `free` gives each person one value."""
+
+    A: Formula = FREE
+    """The range of start points."""
+    B: Formula = FREE
+    """The gap from the top of that range to the threshold."""
+    vc: Formula = FREE
+    """The mean drift of the correct accumulator."""
+    ve: Formula = FREE
+    """The mean drift of each error accumulator."""
+    t0: Formula = FREE
+    """The non-decision time, in seconds."""
+    sv: Formula = 1.0
+    """The drift SD of the correct accumulator. That of the error accumulators is always 1."""
+    by_group: tuple[str, ...] | None = None
+    """The parameters whose locations differ by group. Without it, all do."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_the_baseline(cls, value: Any) -> Any:
+        return {} if value is None else value
+
+    @property
+    def formulas(self) -> dict[str, str | float]:
+        """Those that are not the default, in the model language, which writes `free` as the formula 1."""
+        given = self.model_dump(include=set(FAMILIES), exclude_defaults=True)
+        return {family: "1" if formula == FREE else formula for family, formula in given.items()}
+
+
+class Task(Reading):
+    """A set of trials, and the models that are compared on them."""
+
+    trials: StandIn | Labels | None = None
+    """A file, a glob, a URL or a list of them; or a recipe for simulated trials."""
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
+    """The checksum that the download must have, where `trials` is one URL."""
+    simulated: bool = False
+    """Labels every table and figure as simulated. A recipe in `trials` always does."""
+    contaminants: Contaminants | None = None
+    """Guesses. There are none without it."""
+    positive_drift: bool | None = None
+    """Overrides the study's setting."""
+    renormalise: bool | None = None
+    """Overrides the study's setting."""
+    models: dict[ModelName, Model] = Field(min_length=1)
+    """The models, by name."""
+
+    @field_validator("trials", mode="before")
+    @classmethod
+    def _path_is_text(cls, value: Any) -> Any:
+        return fspath(value) if isinstance(value, PathLike) else value
+
+    @field_validator("models")
+    @classmethod
+    def _models_have_own_folders(cls, models: dict[str, Model]) -> dict[str, Model]:
+        check_distinct_paths(models)
+        return models
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if self.sha256 and not (len(self.sources) == 1 and is_url(self.sources[0])):
+            raise ValueError("sha256: only goes with `trials` that is one URL")
+        if self.contaminants and self.contaminants.rt[1] > 2 * LONGEST_TYPICAL_RT:
+            raise ValueError("contaminants.rt: is in seconds, whatever rt_unit is, such as [0, 1.2]")
+        return self
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The files, globs and URLs in `trials`. A recipe has none."""
+        return self.trials if isinstance(self.trials, tuple) else ()
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.simulated or not self.sources
+
+    def reading_settings(self) -> dict[str, Any]:
+        """All that the kept trials depend on, besides the files and the study's groups."""
+        return self.model_dump(mode="json", include=set(Reading.model_fields))
+
+
+def is_url(source: str | Path) -> bool:
+    return str(source).lower().startswith(("http://", "https://"))
