@@ -118,10 +118,11 @@ def study(tmp_path_factory):
     digests = {"task": {"model": model / "digest.json"}}
     write_dic(digests, folder / "dic.csv")
     present_model(model / "digest.json", model, title=AWKWARD)
-    published = {"source": AWKWARD, "dic": {"task": {"model": 142}}, "odds": {"task": {"B[010]": "27"}}}
+    published = {"source": AWKWARD, "dic": {"task": {"model": 142}}, "odds": {"task": {"model": {"B[010]": 27}}}}
+    published["values"] = {"task": {"model": {"B[010]": {"NA": 0.39}}}}
     task = {"trials": "trials.csv", "simulated": True, "models": {"model": {"B": "cue"}}, **settings}
     config = Study.model_validate({"tasks": {"task": task}, "published": published})
-    exclusions = pd.DataFrame({"subject": design.subjects, "kept": 60, "too_fast": 2})
+    exclusions = pd.DataFrame({"subject": ["NA0", "gone"], "reason": ["too fast", "no response"], "count": [2, 7]})
     present_study(config, digests, {"task": exclusions}, {"task": [f"A note on {AWKWARD}."]}, folder)
     write_sections([Section("Extra", "An extra finding.")], folder / "extra.json")
     models = {"task": {"model": model / SECTIONS}}
@@ -148,6 +149,14 @@ def test_every_declared_file_is_written_and_marked(study):
     assert set(summary["unit"][summary["level"] == "location"]) == {"NA", "<b>&_%"}
 
 
+def test_exclusions_count_people_with_no_trial_kept(study):
+    table = read_csv(study.dic.with_name("exclusions_table.csv")).set_index("Person")[
+        ["Kept", "too fast", "no response"]
+    ]
+    assert list(table.loc["(everybody)"]) == ["360", "2", "7"]
+    assert list(table.loc["gone"]) == ["0", "0", "7"]
+
+
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
@@ -170,7 +179,14 @@ def test_report_is_one_offline_file_that_leads_with_the_answers(study):
     answers, _, rest = report.text.partition("Deviance information criterion")
     for expected in (AWKWARD, "Which model", "is higher in", "has not converged", "An extra finding.", "A note on"):
         assert expected in answers
-    for expected in ("cannot be equal", "142.0", "normals truncated at zero", "4 chains of 200 iterations", "numba"):
+    for expected in (
+        "cannot be equal",
+        "142.0",
+        "0.39",
+        "normals truncated at zero",
+        "4 chains of 200 iterations",
+        "numba",
+    ):
         assert expected in rest
 
 

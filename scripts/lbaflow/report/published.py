@@ -15,12 +15,12 @@ def beside_published(
     published: Published, dic: pd.DataFrame, results: Mapping[str, Mapping[str, Digest]], marks: Sequence[str]
 ) -> Section:
     tables = [_dics(published, dic)] if published.dic else []
-    ours = dict(dic.loc[dic["preferred"], ["task", "model"]].itertuples(index=False, name=None))
-    rows = []
-    for task in results:
-        theirs = {model: value for model, value in published.dic.get(task, {}).items() if model in results[task]}
-        model = min(theirs, key=theirs.__getitem__, default=ours[task])
-        rows += [{"Task": task, "Model": model} | row for row in _values(published, task, results[task][model])]
+    rows = [
+        {"Task": task, "Model": model} | row
+        for task, own in results.items()
+        for model, digest in own.items()
+        for row in _values(published, task, model, digest)
+    ]
     if rows:
         note = "Odds are X to 1, between the first two groups, in whichever direction is favoured."
         tables.append(
@@ -51,8 +51,8 @@ def _dics(published: Published, dic: pd.DataFrame) -> Table:
     return Table("published_dic", "Published DICs, and ours. The lowest of each is in bold.", frame, bold)
 
 
-def _values(published: Published, task: str, digest: Digest) -> list[dict[str, object]]:
-    values, odds = published.group_values.get(task, {}), published.odds.get(task, {})
+def _values(published: Published, task: str, model: str, digest: Digest) -> list[dict[str, object]]:
+    values, odds = published.values.get(task, {}).get(model, {}), published.odds.get(task, {}).get(model, {})
     means = digest.groups.set_index(["parameter", "group"])["mean"].to_dict()
     between = digest.contrasts[digest.contrasts["kind"] == "group"]
     first_pair = between[between["group"].isin(digest.spec.groups[:2])]

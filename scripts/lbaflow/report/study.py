@@ -33,7 +33,7 @@ def present_study(
     sections = [_comparison(dic, results, all_marks)]
     if study.published:
         sections.append(beside_published(study.published, dic, results, all_marks))
-    sections += [_exclusions(exclusions, notes, marks(simulated)), methods(results)]
+    sections += [_exclusions(exclusions, notes, results, marks(simulated)), methods(results)]
     write_sections(sections, folder / SECTIONS)
 
 
@@ -97,19 +97,16 @@ def _doubts(dic: pd.DataFrame) -> list[str]:
 
 
 def _exclusions(
-    exclusions: Mapping[str, pd.DataFrame], notes: Mapping[str, Sequence[str]], own_marks: Sequence[str]
+    exclusions: Mapping[str, pd.DataFrame],
+    notes: Mapping[str, Sequence[str]],
+    results: Mapping[str, Mapping[str, Digest]],
+    own_marks: Sequence[str],
 ) -> Section:
-    counts = pd.concat(
-        {task: table.drop(columns="group", errors="ignore") for task, table in exclusions.items()}, names=["task"]
-    )
-    numbers = counts.select_dtypes("number").fillna(0).astype(int)
-    numbers = numbers.loc[:, numbers.any()]
-    totals = numbers.groupby("task", sort=False).sum().assign(subject="(everybody)")
-    frame = pd.concat(
-        [totals.reset_index(), numbers.assign(subject=counts["subject"]).reset_index("task")], ignore_index=True
-    )
-    frame = frame[["task", "subject", *numbers]].rename(columns={"subject": "person"})
-    frame.columns = frame.columns.str.replace("_", " ").str.capitalize()
+    counts = {task: _counts(exclusions[task], next(iter(own.values())).people) for task, own in results.items()}
+    by_person = pd.concat(counts, names=["Task", "Person"]).fillna(0).astype(int)
+    totals = by_person.groupby("Task", sort=False).sum().reset_index()
+    totals.insert(1, "Person", "(everybody)")
+    frame = pd.concat([totals, by_person.reset_index()], ignore_index=True)
     bold = pd.DataFrame(dict.fromkeys(frame.columns, frame.index < len(totals)))
     return Section(
         "Exclusions",
@@ -117,3 +114,9 @@ def _exclusions(
         tables=[Table("exclusions_table", "Rows kept, and rows left out by reason.", frame, bold)],
         marks=own_marks,
     )
+
+
+def _counts(exclusions: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """A row for each person, even one with no trial kept, and a column for each reason."""
+    by_reason = {reason: own.groupby("subject")["count"].sum() for reason, own in exclusions.groupby("reason")}
+    return pd.concat({"Kept": people.set_index("subject")["trials"], **by_reason}, axis=1, sort=False)
