@@ -29,7 +29,7 @@ class _SpellingLoader(yaml.SafeLoader):
 
 
 for _kind in ("bool", "int", "float", "timestamp", "value"):
-    _SpellingLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", _SpellingLoader.construct_yaml_str)
+    _SpellingLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda loader, node: loader.construct_scalar(node))
 
 
 def read_yaml(path: str | Path) -> dict[str, Any]:

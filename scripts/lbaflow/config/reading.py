@@ -13,7 +13,7 @@ from lbaflow.model.spec import Settings
 FREE = "free"
 LABEL_COLUMNS = ("subject", "group", "stimulus", "response")
 OUTCOME_COLUMNS = ("correct", "rt")
-NOT_FACTORS = ("subject", "group", "response", *OUTCOME_COLUMNS, "window_low", "window_high", ACCUMULATOR, FREE)
+NOT_FACTORS = ("subject", "group", "response", *OUTCOME_COLUMNS, "window_low", "window_high", "data", ACCUMULATOR, FREE)
 MAX_LEVELS = 500
 MAX_CHOICES = 100
 LONGEST_TYPICAL_RT = 60

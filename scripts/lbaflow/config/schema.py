@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from lbaflow.config.experiments import Calibration, ModelExperiment, ModelRecovery, Planning, Power, Recovery
 from lbaflow.config.names import GroupName, StudyName, TaskName, check_distinct_paths
 from lbaflow.config.published import Published
+from lbaflow.config.stand_in import Recipe
 from lbaflow.config.task import Task
 from lbaflow.errors import InputError
 from lbaflow.model.formula import check_formulas
@@ -148,6 +149,8 @@ class Config(Settings):
     """The same seed gives the same results."""
     studies: dict[StudyName, Study] = Field(min_length=1)
     """The studies, by name."""
+    stand_ins: dict[str, Recipe] = {}
+    """A place for recipes of simulated trials, which tasks use by YAML alias."""
 
     @field_validator("studies")
     @classmethod

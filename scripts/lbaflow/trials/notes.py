@@ -1,0 +1,44 @@
+"""What a user should be told about their trials, though the trials can be fitted."""
+
+import pandas as pd
+
+from lbaflow.config.messages import listing
+from lbaflow.config.reading import Reading
+
+_LOSSES = ["no_response", "invalid_response", "too_fast", "too_slow"]
+
+
+def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading, deadline_inferred: bool) -> list[str]:
+    notes = []
+    if deadline_inferred:
+        notes.append(
+            f"{counts['no_response'].sum():,} trials have no response, so there was a deadline. rt_window gives no "
+            f"upper limit, so the slowest RT, {trials['rt'].max():g} s, is taken as one. State the real one if you know it."
+        )
+    lost = counts[_LOSSES].sum(axis=1)
+    for subjects, what in [
+        (counts.index[(lost > 0) & (counts["kept"] == 0)], "have no trial left, and are not fitted"),
+        (counts.index[(lost > counts["kept"]) & (counts["kept"] > 0)], "lose most of their trials"),
+        (_with_empty_cells(trials, reading), "have no trial in a cell that others in their group have"),
+        (_alike_but_for_case(trials), "differ only by case or leading zeros, and are fitted as different people"),
+    ]:
+        if len(subjects):
+            notes.append(f"These subjects {what}: {listing(subjects)}.")
+    if trials["correct"].mean() < 0.8 / reading.choices:
+        notes.append(
+            f"Only {trials['correct'].mean():.0%} of responses are correct, which is below chance for "
+            f"{reading.choices} choices. Check `choices` and the accuracy codes."
+        )
+    return notes
+
+
+def _with_empty_cells(trials: pd.DataFrame, reading: Reading) -> pd.Series:
+    cells = trials[["subject", "group", *reading.factors]].drop_duplicates()
+    of_group = cells.drop(columns="subject").drop_duplicates()["group"].value_counts()
+    own = cells.groupby(["subject", "group"], sort=False).size().reset_index(name="cells")
+    return own["subject"][own["cells"] < own["group"].map(of_group)]
+
+
+def _alike_but_for_case(trials: pd.DataFrame) -> pd.Series:
+    subjects = trials["subject"].drop_duplicates()
+    return subjects[subjects.str.lower().str.lstrip("0").duplicated(keep=False)]

@@ -1,0 +1,165 @@
+"""From rows to kept trials. Every row is either kept or counted under the first reason that applies."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lbaflow.config.messages import listing
+from lbaflow.config.names import label_text
+from lbaflow.config.reading import Reading
+from lbaflow.errors import InputError
+from lbaflow.model.design import natural_order
+from lbaflow.model.spec import EVERYBODY
+from lbaflow.trials.gather import gather, given, place, read_files
+from lbaflow.trials.limits import MAX_PEOPLE
+from lbaflow.trials.notes import notes_on
+from lbaflow.trials.outcomes import check_unit, matches, outcomes_of, score_responses
+from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
+from lbaflow.trials.window import check_no_pile, window_of
+
+KEPT = "kept"
+_RESPONDED = "has: response"
+REASONS = (
+    "filtered",
+    "not_a_trial",
+    "other_group",
+    "other_level",
+    "no_response",
+    "invalid_response",
+    "too_fast",
+    "too_slow",
+)
+
+
+class Prepared(NamedTuple):
+    trials: pd.DataFrame
+    exclusions: pd.DataFrame
+    """subject, reason, count: how many of whose rows were left out, and why."""
+    notes: list[str]
+
+
+def preprocess(files: Sequence[Path], reading: Reading, groups: Sequence[str], folder: Path = Path()) -> Prepared:
+    return prepare(read_files(files, reading), reading, groups, folder)
+
+
+def prepare(
+    tables: Mapping[str, pd.DataFrame], reading: Reading, groups: Sequence[str], folder: Path = Path()
+) -> Prepared:
+    """From tables of text, by name."""
+    grouped = tuple(groups) != (EVERYBODY,)
+    sieve = _Sieve(_relabelled(gather(tables, reading, grouped, folder), reading))
+    sieve.leave_out("filtered", _is_filtered(sieve.rows, reading))
+    outcomes = outcomes_of(sieve.rows, reading)
+    sieve.rows = sieve.rows.assign(rt=outcomes.rt, **{_RESPONDED: ~outcomes.no_response})
+    sieve.leave_out("not_a_trial", outcomes.not_a_trial)
+    _check_people(sieve.rows)
+
+    sieve.rows = sieve.rows if grouped else sieve.rows.assign(group=EVERYBODY)
+    for name, levels in {"group": tuple(groups), **reading.factors}.items():
+        sieve.rows = sieve.rows.assign(**{name: _levels(sieve.rows, name, levels)})
+        sieve.leave_out("other_group" if name == "group" else "other_level", sieve.rows[name].isna())
+    _check_one_group_each(sieve.rows)
+    sieve.leave_out("no_response", ~sieve.rows[_RESPONDED])
+    check_unit(sieve.rows["rt"], sieve.rows["subject"], reading)
+    sieve.rows, invalid = score_responses(sieve.rows, reading)
+    sieve.leave_out("invalid_response", invalid)
+
+    sieve.rows = sieve.rows.assign(**window_of(sieve.rows, reading).to_dict("series"))
+    sieve.leave_out("too_fast", sieve.rows["rt"] < sieve.rows["window_low"])
+    sieve.leave_out("too_slow", sieve.rows["rt"] > sieve.rows["window_high"])
+    check_no_pile(sieve.rows)
+    counts = sieve.counts()
+    inferred = reading.rt_window[1] is None and counts["no_response"].any()
+    trials = _tidied(sieve.rows.assign(window_high=sieve.rows["rt"].max()) if inferred else sieve.rows, reading, groups)
+    exclusions = counts[list(REASONS)].stack().rename_axis(["subject", "reason"]).reset_index(name="count")
+    exclusions = exclusions[exclusions["count"] > 0].reset_index(drop=True)
+    return Prepared(trials, exclusions, notes_on(trials, counts, reading, bool(inferred)))
+
+
+class _Sieve:
+    """The rows that are left, and whose were left out for each reason."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.rows = rows
+        self._left_out: dict[str, pd.Series] = {}
+
+    def leave_out(self, reason: str, unwanted: pd.Series) -> None:
+        counts = self.rows["subject"][unwanted].value_counts()
+        self._left_out[reason] = counts.add(self._left_out.get(reason, counts[:0]), fill_value=0)
+        if unwanted.all():
+            lost = ", ".join(f"{int(own.sum()):,} {why}" for why, own in self._left_out.items() if own.any())
+            raise InputError(f"no trial is left ({lost}). Check the task's columns, filters and rt_window")
+        self.rows = self.rows[~unwanted] if unwanted.any() else self.rows
+
+    def counts(self) -> pd.DataFrame:
+        """By subject: the rows kept, and those left out for each reason."""
+        table = pd.DataFrame({KEPT: self.rows["subject"].value_counts(), **self._left_out}).fillna(0).astype(int)
+        return table.reindex(index=natural_order(table.index), columns=[KEPT, *REASONS], fill_value=0)
+
+
+def _relabelled(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    for name in {"subject", "group", "stimulus", "response", *reading.factors} & set(rows.columns):
+        labels, changes = map_labels(rows[name], label_text), reading.relabel.get(name, {})
+        old = spellings(labels.unique(), changes)
+        if "" in changes:
+            old = {label: "" for label in labels.unique() if label.lower() in MISSING} | old
+        rows[name] = labels.replace({label: changes[key] for label, key in old.items()}) if old else labels
+    return rows
+
+
+def _is_filtered(rows: pd.DataFrame, reading: Reading) -> pd.Series:
+    kept = matches(rows, reading.keep)
+    for name, met in kept.items():
+        if not met.any():
+            found = rows[given(str(name))].unique()
+            raise InputError(f"keep.{name}: matches no row; found are {listing(natural_order(found))}")
+    return ~kept.all(axis=1) | matches(rows, reading.drop).any(axis=1)
+
+
+def _check_people(rows: pd.DataFrame) -> None:
+    if (nameless := rows["subject"] == "").any():
+        raise InputError(f"{place(rows, nameless)}: this trial has no subject. Fill it in, or use `file_name`")
+    if (people := rows["subject"].nunique()) > MAX_PEOPLE:
+        raise InputError(
+            f"{people:,} subjects; the limit is {MAX_PEOPLE:,}. Does `columns.subject` name the person's id?"
+        )
+
+
+def _levels(rows: pd.DataFrame, name: str, levels: Sequence[str]) -> pd.Series:
+    """In the config's spelling; missing for a level that it does not list."""
+    column, key = rows[name], "groups" if name == "group" else f"factors.{name}"
+    found = spellings(column.unique(), levels)
+    if absent := [level for level in levels if level not in found.values()]:
+        raise InputError(
+            f"{key}: {listing(absent)} matches no row; found are {listing(natural_order(column.unique()))}"
+        )
+    if (blank := is_missing(column) & ~column.isin(found) & rows[_RESPONDED]).any():
+        raise InputError(
+            f"{place(rows, blank)}: {name} is blank in this trial, and in {blank.sum() - 1:,} more. Give them a level "
+            f'with `relabel: {{{name}: {{"": NAME}}}}` and list it under `{key}`, or leave them out with `drop: {{{name}: ""}}`'
+        )
+    return map_labels(column, found.get)
+
+
+def _check_one_group_each(rows: pd.DataFrame) -> None:
+    people = rows[["subject", "group"]].drop_duplicates().set_index("subject")["group"]
+    if not people.index.is_unique:
+        subject = people.index[people.index.duplicated()][0]
+        raise InputError(
+            f"subject {subject} is in the groups {listing(sorted(people[subject]))}. If these are different people, join the "
+            "columns into one id: `columns: {subject: [group, subject]}`. If everybody did both, make it a factor"
+        )
+
+
+def _tidied(rows: pd.DataFrame, reading: Reading, groups: Sequence[str]) -> pd.DataFrame:
+    """Sorted, so that nothing later can depend on the order of rows or files."""
+    if empty := [group for group in groups if not (rows["group"] == group).any()]:
+        raise InputError(f"groups: no trial of {listing(empty)} is left; check rt_window and the filters")
+    labels = ["stimulus", "response"] if {"stimulus", "response"} <= set(rows.columns) else []
+    names = dict.fromkeys(["subject", "group", *reading.factors, *labels, "correct", "rt", "window_low", "window_high"])
+    trials = rows[list(names)].reset_index(drop=True)
+    keys = [pd.factorize(trials[name], sort=True)[0] for name in reversed(names)]
+    return trials.take(np.lexsort(keys)).reset_index(drop=True)

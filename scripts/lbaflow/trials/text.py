@@ -1,0 +1,69 @@
+"""The text in a table's cells: missing values, labels and numbers as people write them."""
+
+from collections.abc import Callable, Collection, Iterable
+
+import numpy as np
+import pandas as pd
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none", "undefined", "[]", ".", "-"})
+
+
+def map_labels(column: pd.Series, change: Callable[[str], object]) -> pd.Series:
+    """Calls `change` once for each distinct value."""
+    codes, labels = pd.factorize(column)
+    return pd.Series([change(label) for label in labels]).take(codes).set_axis(column.index)
+
+
+def is_missing(column: pd.Series) -> pd.Series:
+    return column.str.lower().isin(MISSING)
+
+
+def as_number(label: str) -> float | None:
+    try:
+        return float(label.replace(",", ".")) if any(map(str.isdigit, label)) and "_" not in label else None
+    except ValueError:
+        return None
+
+
+def spellings(found: Iterable[str], wanted: Collection[str]) -> dict[str, str]:
+    """Which wanted label each found one is: the same text, the same but for case, or else the same number.
+
+    The number is tried only for a wanted label that nothing found spells, as when a spreadsheet made 0.10 into 0.1.
+    """
+    found = list(found)
+    by_case = _unique(wanted, str.casefold)
+    matched = {label: label if label in wanted else by_case.get(label.casefold()) for label in found}
+    by_number = _unique(set(wanted) - set(matched.values()), as_number)
+    matched |= {label: by_number.get(as_number(label)) for label in found if matched[label] is None}
+    return {label: match for label, match in matched.items() if match is not None}
+
+
+def _unique(labels: Iterable[str], key: Callable[[str], object]) -> dict[object, str]:
+    alike: dict[object, list[str]] = {}
+    for label in labels:
+        alike.setdefault(key(label), []).append(label)
+    return {common: own[0] for common, own in alike.items() if len(own) == 1 and common is not None}
+
+
+def is_among(column: pd.Series, wanted: Collection[str]) -> pd.Series:
+    """A wanted "" stands for every way of writing a missing value."""
+    among = column.isin(spellings(column.unique(), wanted))
+    return among | is_missing(column) if "" in wanted else among
+
+
+def numbers(column: pd.Series, thousands: str | None = None, milliseconds: bool = False) -> pd.Series:
+    """NaN where a cell holds no number. A comma is a decimal mark, unless it can only be grouping digits."""
+    # PsychoPy writes a list of one RT as [0.5].
+    text = column.str.strip("[]").str.replace("\N{MINUS SIGN}", "-")
+    grouped = text.str.fullmatch(r"[1-9]\d?[.,]\d{3}")
+    if thousands:
+        text = text.str.replace(thousands, "")
+    elif milliseconds and grouped.any() and not grouped.all() and text[~grouped].str.count(r"\d[.,]\d").sum() == 0:
+        text = text.str.replace("[.,]", "", regex=True)
+    if text.str.contains("[, '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]").any():
+        text = text.str.replace(r"^(\d{1,3})[.,](\d{3}[.,]\d+)$", r"\1\2", regex=True).str.replace(",", ".")
+        text = text.str.replace(
+            "^(\\d{1,3})[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}](\\d{3})", r"\1\2", regex=True
+        )
+    is_number = text.str.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+    return pd.Series(np.where(is_number, text.where(is_number, "0").astype(float), np.nan), column.index)
