@@ -100,34 +100,36 @@ studies:
       note: The stand-in trials come from the published estimates of each person, not from their responses.
       dic:
         motion: {full: 142, threshold: 163, drift: 161}
-      group_values:
+      values:
         motion:
-          A: {patient: 2.56, control: 1.85}
-          B[speed]: {patient: 0.39, control: 1.39}
-          B[accuracy]: {patient: 1.05, control: 2.30}
-          vc[speed]: {patient: 4.41, control: 5.09}
-          vc[accuracy]: {patient: 4.40, control: 4.69}
-          ve[speed]: {patient: 2.81, control: 4.68}
-          ve[accuracy]: {patient: 2.21, control: 2.97}
-          t0: {patient: 0.22, control: 0.13}
-          sensitivity[speed]: {patient: 1.61, control: 0.42}
-          sensitivity[accuracy]: {patient: 2.19, control: 1.72}
-          caution[speed]: {patient: 1.66, control: 2.31}
-          caution[accuracy]: {patient: 2.32, control: 3.22}
+          full:
+            A: {patient: 2.56, control: 1.85}
+            B[speed]: {patient: 0.39, control: 1.39}
+            B[accuracy]: {patient: 1.05, control: 2.30}
+            vc[speed]: {patient: 4.41, control: 5.09}
+            vc[accuracy]: {patient: 4.40, control: 4.69}
+            ve[speed]: {patient: 2.81, control: 4.68}
+            ve[accuracy]: {patient: 2.21, control: 2.97}
+            t0: {patient: 0.22, control: 0.13}
+            sensitivity[speed]: {patient: 1.61, control: 0.42}
+            sensitivity[accuracy]: {patient: 2.19, control: 1.72}
+            caution[speed]: {patient: 1.66, control: 2.31}
+            caution[accuracy]: {patient: 2.32, control: 3.22}
       odds:
         motion:
-          A: 2.7
-          B[speed]: 27
-          B[accuracy]: 69
-          vc[speed]: 3.7
-          vc[accuracy]: 1.8
-          ve[speed]: 9.3
-          ve[accuracy]: 1.7
-          t0: 28
-          sensitivity[speed]: 3.9
-          sensitivity[accuracy]: 1.0
-          caution[speed]: 6.3
-          caution[accuracy]: 21
+          full:
+            A: 2.7
+            B[speed]: 27
+            B[accuracy]: 69
+            vc[speed]: 3.7
+            vc[accuracy]: 1.8
+            ve[speed]: 9.3
+            ve[accuracy]: 1.7
+            t0: 28
+            sensitivity[speed]: 3.9
+            sensitivity[accuracy]: 1.0
+            caution[speed]: 6.3
+            caution[accuracy]: 21
 
   # The groups are tied as in the paper: they share all scales, and the locations that training leaves alone.
   tdcs:

@@ -1,6 +1,5 @@
 """Makes a study's DIC table, its table of exclusions, and its methods paragraph."""
 
-import json
 from pathlib import Path
 
 from lbaflow.steps import nested, step
@@ -8,13 +7,13 @@ from lbaflow.steps import nested, step
 with step(globals()) as job:
     from lbaflow.config.schema import Study
     from lbaflow.report.study import present_study
-    from lbaflow.trials.store import read_exclusions
+    from lbaflow.trials.store import read_exclusions, read_notes
 
     tasks = job.params.models
     present_study(
         Study(**job.params.study),
         nested(tasks, job.input.digests),
         {task: read_exclusions(path) for task, path in zip(tasks, job.input.exclusions, strict=True)},
-        {task: json.loads(Path(path).read_bytes()) for task, path in zip(tasks, job.input.notes, strict=True)},
+        {task: read_notes(path) for task, path in zip(tasks, job.input.notes, strict=True)},
         Path(job.output[0]).parent,
     )

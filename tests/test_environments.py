@@ -10,7 +10,7 @@ import yaml
 from workflows import ROOT
 
 PYPI_NAMES = {"PIL": "pillow", "pydantic_core": "pydantic", "yaml": "pyyaml"}
-CONDA_NAMES = {**PYPI_NAMES, "duckdb": "python-duckdb", "matplotlib": "matplotlib-base"}
+CONDA_NAMES = {**PYPI_NAMES, "matplotlib": "matplotlib-base"}
 RULES = [
     rule
     for path in sorted((ROOT / "workflow/rules").glob("*.smk"))
@@ -20,7 +20,8 @@ RULES = [
 
 
 def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+    at_run_time = re.sub(r"if TYPE_CHECKING:\n(    .*\n)+", "", path.read_text())
+    for node in ast.walk(ast.parse(at_run_time)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -42,6 +43,11 @@ def libraries(*paths):
     return found - sys.stdlib_module_names
 
 
+def pins(environment):
+    for entry in yaml.safe_load(environment.read_text())["dependencies"]:
+        yield from entry["pip"] if isinstance(entry, dict) else [entry]
+
+
 def packages(modules, names):
     return {names.get(module, module.replace("_", "-")) for module in modules}
 
@@ -49,15 +55,14 @@ def packages(modules, names):
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.split()[1].rstrip(":"))
 def test_the_environment_holds_what_the_script_imports(rule):
     environment, script = (ROOT / re.search(rf'{key}:\s+"\.\./\.\./(.+)"', rule)[1] for key in ("conda", "script"))
-    held = {entry.partition("=")[0] for entry in yaml.safe_load(environment.read_text())["dependencies"]}
+    held = {pin.partition("=")[0] for pin in pins(environment)}
     assert packages(libraries(script), CONDA_NAMES) <= held
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "envs").glob("*.yaml")), ids=lambda path: path.stem)
 def test_environments_are_pinned_to_conda_forge(path):
-    environment = yaml.safe_load(path.read_text())
-    assert environment["channels"] == ["conda-forge"]
-    assert all(re.fullmatch(r"[\w-]+=\d[\d.]+", entry) for entry in environment["dependencies"])
+    assert yaml.safe_load(path.read_text())["channels"] == ["conda-forge"]
+    assert all(re.fullmatch(r"[\w-]+==?\d[\d.]+", pin) for pin in pins(path))
 
 
 def test_pip_installs_what_the_package_imports():

@@ -1,11 +1,8 @@
 # What the rules look up in the config: their wildcards, inputs and settings.
 
-import hashlib
 import re
-from functools import cache
 from importlib.metadata import version
 
-from lbaflow.config.stand_in import StandIn
 from lbaflow.report.names import EXPERIMENT_FILES, MODEL_FILES, STUDY_FILES
 from lbaflow.sources import source_hash
 

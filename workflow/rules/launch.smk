@@ -18,12 +18,12 @@ IS_MODULE = not workflow.modifier.is_main_snakefile()
 
 
 @contextmanager
-def refusals():
+def refusals(where=""):
     """Ends the run with an InputError's message alone."""
     try:
         yield
     except InputError as error:
-        logger.error(f"{steps.ERROR}{error}")
+        logger.error(f"{steps.ERROR}{where}{error}")
         sys.exit(1)
 
 

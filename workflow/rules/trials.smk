@@ -53,8 +53,9 @@ rule preprocess:
     params:
         reading=lambda wildcards: task_of(wildcards).reading_settings(),
         groups=lambda wildcards: list(study_of(wildcards).groups),
+        simulated=lambda wildcards: task_of(wildcards).is_simulated,
         contents=contents_of_files,
-        code=source_hash("trials", "config/names.py", "csv_files.py"),
+        code=source_hash("trials", "config/names.py", "config/reading.py", "csv_files.py"),
         # Snakemake does not track a param that takes `input`, so editing a model does not rerun this.
         study=lambda wildcards, input: plain(study_of(wildcards)),
     script:
