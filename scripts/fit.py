@@ -3,6 +3,7 @@
 from lbaflow.steps import checkpoint_of, say, step
 
 with step(globals()) as job:
+    from lbaflow.analysis.marks import origin
     from lbaflow.model.design import Design
     from lbaflow.model.spec import ModelSpec, Sampler
     from lbaflow.sampling.run import fit_design
@@ -20,8 +21,8 @@ with step(globals()) as job:
     checkpoint = checkpoint_of(job.output.fit)
     if checkpoint.exists():
         say("found the checkpoint of an earlier run")
-    compile_kernels()
+    compile_kernels(say)
     sampler = Sampler(**job.params.sampler)
     fit = fit_design(design, sampler, seed, threads=job.threads, checkpoint=checkpoint, progress=say)
-    write_fit(fit, job.output.fit)
+    write_fit(fit, job.output.fit, data=origin(job.params.simulated))
     checkpoint.unlink(missing_ok=True)

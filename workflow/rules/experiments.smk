@@ -16,6 +16,7 @@ rule fit_null:
     params:
         spec=null_spec,
         pooled=True,
+        simulated=lambda wildcards: study_of(wildcards).tasks[study_of(wildcards).power.task].is_simulated,
         sampler=lambda wildcards: plain(converging_sampler(study_of(wildcards))),
         seed=SETTINGS.seed,
         code=source_hash(*FIT_CODE),

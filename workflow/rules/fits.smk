@@ -20,6 +20,7 @@ rule fit:
         runtime=fit_minutes,
     params:
         spec=fit_spec,
+        simulated=lambda wildcards: task_of(wildcards).is_simulated,
         sampler=lambda wildcards: plain(study_of(wildcards).sampler),
         seed=SETTINGS.seed,
         code=source_hash(*FIT_CODE),

@@ -1,6 +1,7 @@
 """A fit as an ArviZ DataTree, and as that tree's netCDF file. It holds all that is needed to analyse it again."""
 
 import json
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def to_datatree(fit: Fit) -> xr.DataTree:
 
 
 def from_datatree(tree: xr.DataTree) -> Fit:
-    posterior = tree["posterior"]
+    posterior = tree.children.get("posterior", tree)
     recorded = posterior.attrs
     if recorded.get("inference_library") != "lbaflow":
         raise InputError("this is not a fit made by lbaflow")
@@ -79,17 +80,23 @@ def from_datatree(tree: xr.DataTree) -> Fit:
     )
 
 
-def write_fit(fit: Fit, path: str | Path) -> None:
+def write_fit(fit: Fit, path: str | Path, **attributes: str) -> None:
+    tree = to_datatree(fit)
+    tree.attrs |= attributes
     with atomic(path) as partial:
-        to_datatree(fit).to_netcdf(partial, engine="h5netcdf")
+        tree.to_netcdf(partial, engine="h5netcdf")
+
+
+def read_tree(path: str | PathLike[str]) -> xr.DataTree:
+    try:
+        with xr.open_datatree(path, engine="h5netcdf") as tree:
+            return tree.load()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read as a fit: {error}") from None
 
 
 def read_fit(path: str | Path) -> Fit:
-    try:
-        with xr.open_datatree(path, engine="h5netcdf") as tree:
-            return from_datatree(tree)
-    except (InputError, OSError, KeyError) as error:
-        raise InputError(f"{path} cannot be read as a fit: {error}") from None
+    return from_datatree(read_tree(path))
 
 
 def _encode(trials: pd.DataFrame) -> xr.Dataset:

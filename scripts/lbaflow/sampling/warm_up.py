@@ -1,6 +1,7 @@
 """Compiling the default sampler ahead of the jobs that need it, so that they do not each do so."""
 
 import fcntl
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,12 @@ from lbaflow.numerics.compiling import cache_folder
 from lbaflow.sampling import informed
 
 
-def compile_kernels() -> None:
+def compile_kernels(progress: Callable[[str], None] | None = None) -> None:
     """One compiled sampler serves every model and design. This is quick if it is in the cache already."""
     columns = {"subject": "1", "group": EVERYBODY, "correct": 1, "window_low": 0.0, "window_high": np.inf}
     likelihood = Likelihood(Design.of(pd.DataFrame({"rt": [0.5, 0.6, 0.8], **columns}), ModelSpec()))
+    if progress and not any(cache_folder().glob("sweep.advance*")):
+        progress("compiling the sampler, once for this installation; it takes under a minute")
     with (cache_folder() / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         informed.advance(likelihood, informed.start(likelihood, chains=2, seed=0), length=0)

@@ -1,0 +1,1 @@
+"""The Python interface: what the workflow does with files, done with DataFrames."""

@@ -1,0 +1,122 @@
+"""Simulating and fitting trials."""
+
+import os
+import sys
+import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from lbaflow.analysis.marks import origin
+from lbaflow.api.settings import MODEL, TASK, study_of
+from lbaflow.errors import InputError
+from lbaflow.model.blank import blank_trials
+from lbaflow.model.design import Design, natural_order
+from lbaflow.model.formula import ACCUMULATOR, terms
+from lbaflow.model.simulation import simulate_trials
+from lbaflow.model.spec import EVERYBODY, FAMILIES
+from lbaflow.sampling.run import fit_design
+from lbaflow.sampling.storage import to_datatree
+from lbaflow.sampling.warm_up import compile_kernels
+from lbaflow.seeds import generator
+from lbaflow.trials.formats import as_text
+from lbaflow.trials.limits import MAX_TRIALS
+from lbaflow.trials.preprocess import prepare
+from lbaflow.trials.store import ORIGIN
+
+if TYPE_CHECKING:
+    from xarray import DataTree
+
+
+def fit(
+    trials: pd.DataFrame,
+    model: Mapping[str, Any] | None = None,
+    *,
+    seed: int = 1,
+    threads: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> "DataTree":
+    """Fit a hierarchical LBA to a table with a row for each trial, and return an ArviZ DataTree.
+
+    `model` maps parameters to formulas, such as {"B": "emphasis"}. `settings` are the keys of a study and of a task
+    in config.yaml: groups, priors, sampler, columns, choices, factors, rt_window, contaminants and so on. RTs under
+    0.3 s are left out unless `rt_window` says otherwise. Without `factors`, those that the model names take every
+    level found. The draws do not depend on `threads`, which is all cores by default.
+    """
+    if not isinstance(trials, pd.DataFrame):
+        raise InputError(f"trials must be a pandas DataFrame, not {type(trials).__name__}")
+    table = as_text(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
+    study = study_of(model, {"factors": _factors_named(model or {}, table, settings), **settings})
+    task = study.tasks[TASK]
+    prepared = prepare({"trials": table}, task, study.groups)
+    for note in prepared.notes:
+        warnings.warn(note, stacklevel=2)
+    design = Design.of(prepared.trials, study.spec(TASK, MODEL))
+
+    def say(text: str) -> None:
+        print(f"lbaflow: {text}", file=sys.stderr)
+
+    if progress and len(prepared.exclusions):
+        counts = prepared.exclusions.groupby("reason")["count"].sum()
+        say(f"{len(prepared.trials):,} trials kept; left out: {', '.join(f'{n:,} {why}' for why, n in counts.items())}")
+    compile_kernels(say if progress else None)
+    threads = threads or min(os.cpu_count() or 1, study.sampler.chains)
+    result = fit_design(design, study.sampler, seed, threads=threads, progress=say if progress else None)
+    if not result.converged:
+        warnings.warn("not converged: do not rely on these draws. The default sampler runs until it is", stacklevel=2)
+    tree = to_datatree(result)
+    simulated = task.simulated or (ORIGIN in table and bool((table[ORIGIN] == origin(simulated=True)).all()))
+    tree.attrs |= {ORIGIN: origin(simulated), "group_value": study.group_value}
+    tree.attrs["exclusions"] = prepared.exclusions.to_json(orient="records")
+    return tree
+
+
+def _factors_named(model: Mapping[str, Any], table: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str, list[str]]:
+    named = (name for family in FAMILIES for term in terms(model.get(family, 0)) for name in term)
+    columns = {name: str(settings.get("columns", {}).get(name, name)) for name in named if name != ACCUMULATOR}
+    return {name: natural_order(set(table[own]) - {""}) for name, own in columns.items() if own in table}
+
+
+def simulate(
+    trials_per_cell: int = 100,
+    values: Mapping[str, ArrayLike] | None = None,
+    *,
+    model: Mapping[str, Any] | None = None,
+    people: int | None = None,
+    seed: int = 1,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Simulate trials, from exactly the distribution that is fitted.
+
+    Give each parameter as a number, or as a list with a value for each person: by keyword (A=0.5, t0=[0.2, 0.3]), or
+    in `values` where its name has levels ({"B[speed]": 0.4}). `model` and `settings` (choices, factors, rt_window,
+    contaminants, positive_drift) are as for `fit`, but no RT is cut unless `rt_window` is given.
+    """
+    stated = {**(values or {}), **{name: settings.pop(name) for name in FAMILIES if name in settings}}
+    model = {**({"sv": "free"} if "sv" in stated else {}), **(model or {})}
+    study = study_of(model, {"rt_window": (None, None), **settings})
+    spec, (low, high) = study.spec(TASK, MODEL), study.tasks[TASK].rt_window
+    if isinstance(low, str) or isinstance(high, str) or spec.groups != (EVERYBODY,):
+        raise InputError("simulate takes numbers in rt_window, and one group at a time")
+    names = Design.of(blank_trials(spec, {EVERYBODY: 1}, 1), spec).parameter_names
+    if set(stated) != set(names):
+        raise InputError(f"this model needs values for exactly {', '.join(names)}; given are {', '.join(stated)}")
+    try:
+        columns = np.broadcast_arrays(np.empty(people or 1), *(np.asarray(stated[name], float) for name in names))
+    except ValueError:
+        raise InputError("each value must be a number, or a list with one for each person") from None
+    by_person = np.column_stack(columns[1:])
+    cells = np.prod([len(levels) for levels in spec.factors.values()])
+    if not 0 < len(by_person) * cells * trials_per_cell <= MAX_TRIALS:
+        raise InputError(f"simulate makes 1 to {MAX_TRIALS:,} trials in all")
+    design = Design.of(blank_trials(spec, {EVERYBODY: len(by_person)}, trials_per_cell, (low, high)), spec)
+    for free, column in zip(design.parameters, by_person.T, strict=True):
+        if not np.isfinite(column).all() or (free.prior.truncated and (column < 0).any()):
+            raise InputError(f"{free.name} must be a finite number{', and not negative' * free.prior.truncated}")
+    trials = simulate_trials(design, by_person, generator(seed, "simulate"))
+    trials["subject"] = trials["subject"].str.removeprefix(f"{EVERYBODY}_")
+    return trials[["subject", *spec.factors, "correct", "rt"]].assign(**{ORIGIN: origin(simulated=True)})

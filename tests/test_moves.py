@@ -1,0 +1,228 @@
+"""Every move keeps a known posterior, and is seen not to once it is broken.
+
+The known posterior comes from rejection sampling, which shares only the likelihood with the moves. Each of its
+draws starts a short chain. If a move is right, where those chains end is distributed like where they began.
+"""
+
+import inspect
+import types
+from functools import cache
+
+import numba
+import numpy as np
+import pytest
+from designs import blank_design, simulated, typical_values
+from scipy import stats
+
+from lbaflow.model.likelihood import Likelihood
+from lbaflow.model.population import draw_people, draw_prior
+from lbaflow.model.spec import DEFAULT_PRIORS, Prior
+from lbaflow.numerics import crossover, evolution, group_moves, group_walk, hamiltonian, sweep
+from lbaflow.numerics.chain import Summary, summarise
+from lbaflow.numerics.compiling import compiled, macro
+from lbaflow.numerics.picture import build_covariance
+from lbaflow.sampling import informed, tuning
+from lbaflow.sampling.priors import hierarchy_of
+from lbaflow.sampling.schedule import even_effort, plan_of
+from lbaflow.sampling.summary import summary_nodes
+
+STARTS, SWEEPS = 3000, 12
+# Of about 60 statistics, one passes this by chance in fewer than 1 in 2,000 runs.
+LIMIT = 4.5
+PRIORS = DEFAULT_PRIORS | {
+    "B": Prior(location=(0.3, 0.5), scale=(2, 5), truncated=True),
+    "vc": Prior(location=(2, 1), scale=(1, 1.5), truncated=False),
+    "t0": Prior(location=(0.2, 0.08), scale=(0.4, 8), truncated=True),
+}
+
+
+@cache
+def known_posterior():
+    """Two groups that share their scales and one location, with a wall at B = 0 and a funnel in t0's scale."""
+    design = blank_design(
+        2, 1, (0.25, None), groups=("a", "b"), group_sd="shared", by_group=("B", "vc"), priors=PRIORS,
+        formulas={"A": 0.8, "ve": 1.0}, contaminants={"rate": 0.3, "rt": (0, 1.5)},
+    )  # fmt: skip
+    likelihood, rng = Likelihood(simulated(design, typical_values(design, B=0.5))), np.random.default_rng(1)
+    location, scale = draw_prior(design, rng, (1_500_000,))
+    person = draw_people(design, location, scale, rng)
+    by_person = likelihood.by_person(person)
+    total = by_person.sum(axis=1)
+    kept = np.flatnonzero((total - total.max() > np.log(rng.random(len(total)))) & (scale.min(axis=(1, 2)) > 1e-12))
+    assert len(kept) > STARTS
+    return likelihood, sweep.Draws(*(part[kept[:STARTS]] for part in (location, scale, person, by_person)))
+
+
+@cache
+def tuned():
+    """The summary is exact here, so that no final test can hide a fault in a move."""
+    likelihood, draws = known_posterior()
+    chains = sweep.Draws(*(part[None] for part in draws))
+    target = tuning.tune(likelihood, chains, None)
+    plan = plan_of(likelihood, target.picture, even_effort(likelihood.design), np.ones(4), chains)
+    summary = Summary(likelihood.race, summary_nodes(likelihood, np.ones(4)), np.zeros((4, 3)))
+    return target._replace(summary=summary), plan._replace(edges=plan.history * [0, 0, 1])
+
+
+def statistics(draws):
+    flat = np.hstack([part.reshape(STARTS, -1) for part in draws])
+    start = np.hstack([part.reshape(STARTS, -1) for part in known_posterior()[1]])
+    ranks = np.column_stack([np.searchsorted(np.sort(old), new) for old, new in zip(start.T, flat.T, strict=True)])
+    scores = ranks / STARTS - 0.5
+    return np.hstack([scores, np.abs(scores)])
+
+
+def drift(ends):
+    """The largest t statistic of any quantity's change, in rank or in distance from the median."""
+    change = statistics(ends) - statistics(known_posterior()[1])
+    moved = (np.abs(change) > 2 / STARTS).mean(axis=0) > 0.3
+    assert moved.any(), "the move did not move"
+    return np.abs(stats.ttest_1samp(change[:, moved], 0).statistic).max()
+
+
+def ends_of(advance):
+    """`advance(state, rng)` moves a state in place."""
+    likelihood, starts = known_posterior()
+    location, scale, person, rng = (
+        starts.location.copy(),
+        starts.scale.copy(),
+        starts.person.copy(),
+        np.random.default_rng(2),
+    )
+    group = likelihood.design.subject_group
+    for k in range(STARTS):
+        state = informed.state_at(likelihood.design, location[k], scale[k], person[k])
+        advance(state, rng)
+        person[k] = location[k, group] + scale[k, group] * state.deviation
+    return sweep.Draws(location, scale, person, likelihood.by_person(person))
+
+
+def sweeps(kinds, target=None, exact=True):
+    likelihood, plan = known_posterior()[0], tuned()[1]
+    schedule = plan.schedule[np.isin(plan.schedule["kind"], kinds)].copy()
+    schedule["chance"] = 1
+    plan, target = plan._replace(schedule=schedule, exact=exact), target or tuned()[0]
+    out = sweep.Draws(*(part[:1].copy() for part in known_posterior()[1]))
+
+    def advance(state, rng):
+        sweep.advance(
+            target, likelihood.nodes, plan, state, np.full(5, 0.5), informed.new_work(state), SWEEPS, out, rng
+        )
+
+    return ends_of(advance)
+
+
+@pytest.mark.parametrize("kind", ["CROSSOVER", "JUMP", "EDGE_JUMP", "PERSON", "LOCATIONS", "HELD", "CARRIED"])
+def test_each_move_keeps_the_posterior(kind):
+    assert drift(sweeps([getattr(sweep, kind)], exact=False)) < LIMIT
+
+
+def test_the_exact_test_corrects_a_wrong_summary_and_is_needed():
+    target = tuned()[0]
+    wrong = target._replace(summary=target.summary._replace(tilt=np.tile([0.5, 0.2, 1.0], (4, 1))))
+    assert drift(sweeps(range(7), wrong)) < LIMIT
+    assert drift(sweeps(range(7), wrong, exact=False)) > LIMIT
+
+
+def broken(module, right, wrong, **replaced):
+    """A copy of the module with one piece of its source changed, which never touches the cache on disk."""
+    source = inspect.getsource(module)
+    assert source.count(right) == 1
+    copy = types.ModuleType(module.__name__)
+    copy.njit = numba.njit(error_model="numpy")
+    exec(source.replace(right, wrong).replace("@entry_point", "@njit"), vars(copy))
+    vars(copy).update(replaced)
+    return copy
+
+
+def drifts(move, variants):
+    """For each variant, the drift of chains of `move(target, plan, state, work, turn, variant, rng)`."""
+    target, plan = tuned()
+    move = macro(move)
+
+    @numba.njit
+    def chain(target, plan, state, work, variant, rng):
+        for person, group in enumerate(target.hierarchy.group):
+            summarise(target.hierarchy, target.summary, state, person, state.summarised[:0])
+            build_covariance(work.covariance[person], target.picture.curvature[person], state.scale[group])
+        for turn in range(4 * SWEEPS):
+            move(target, plan, state, work, turn, variant, rng)
+
+    return [
+        drift(ends_of(lambda state, rng, v=variant: chain(target, plan, state, informed.new_work(state), v, rng)))
+        for variant in variants
+    ]
+
+
+def test_crossover_and_jumps_fail_with_a_lopsided_difference():
+    history_move = broken(crossover, "- population[second, j])", "- 0.8 * population[second, j])").history_move
+
+    def move(target, plan, state, work, turn, variant, rng):
+        k, (factor, along_edge) = turn % 4, variant
+        points = plan.edges[k] if along_edge else plan.history[k]
+        history_move(target, state, work.before_move, work.covariance[k], points, factor, k, rng)
+
+    assert min(drifts(move, [(0.97, False), (1.0, False), (1.0, True)])) > LIMIT
+
+
+def test_trajectories_fail_with_wrong_momenta_or_without_the_truncation_constant():
+    """One broken copy serves both kinds of trajectory, since compiling is slow: each fault is in one kind alone."""
+    faults = broken(
+        hamiltonian,
+        "momentum[k] = normal(rng)",
+        "momentum[k] = normal(rng) * (1.0 if flight.with_locations else 1.15)",
+        log_positive_mass=compiled(lambda location, scale: 0.0),
+    )
+    fly, Flight = faults.hamiltonian_move, faults.Flight
+
+    def move(target, plan, state, work, turn, variant, rng):
+        together = variant
+        flight = Flight(0 if together else turn % 4, 4 if together else turn % 4 + 1, plan.pace, together)
+        fly(target, state, work.before_move, work.covariance, work.metric, work.motion, flight, 0.5, 3, rng)
+
+    assert min(drifts(move, [True, False])) > LIMIT
+
+
+def test_group_moves_fail_without_the_truncation_constant_or_the_jacobian():
+    no_constant = broken(group_walk, "(stop - first) * log_positive_mass(location, scale)", "0.0").walk
+    faults = broken(
+        group_moves,
+        "if not walk(hierarchy, j, measured, 0.0,",
+        "if not no_constant(hierarchy, j, measured, 0.0,",
+        no_constant=no_constant,
+        # Stretching people by another factor than the picture's leaves a Jacobian unaccounted for.
+        _same_quantile=compiled(lambda deviation, old, new: new.mean + (deviation - old.mean) * (new.sd / old.sd) ** 3),
+    )
+    group_move = faults.group_move
+
+    def move(target, plan, state, work, turn, variant, rng):
+        carried = variant
+        group_move(
+            target, state, work.before_move, work.covariance, work.detached, work.measured, turn % 3, carried, 4, rng
+        )
+
+    assert min(drifts(move, [True, False])) > LIMIT
+
+
+def evolved(evolve_person, evolve_groups):
+    """The known draws as one population of plain DE-MCMC."""
+    likelihood, starts = known_posterior()
+    pair = np.stack([starts.location, starts.scale], axis=-1).transpose(1, 2, 0, 3)
+    population = evolution.Population(
+        *(part.copy() for part in (starts.person.swapaxes(0, 1), starts.log_likelihood.T, pair))
+    )
+    hierarchy, rng = hierarchy_of(likelihood.design), np.random.default_rng(3)
+    for _ in range(3 * SWEEPS):
+        evolve_groups(hierarchy, population, 0.0, rng)
+        for person in range(4):
+            evolve_person(hierarchy, likelihood.race, likelihood.nodes, population, person, 0.0, rng)
+    location, scale = population.pair.transpose(3, 2, 0, 1)
+    return sweep.Draws(location, scale, population.person.swapaxes(0, 1), population.log_likelihood.T)
+
+
+def test_plain_differential_evolution_keeps_the_posterior_and_fails_when_broken():
+    assert drift(evolved(evolution.evolve_person, evolution.evolve_groups)) < LIMIT
+    no_constant = broken(evolution, "log_positive_mass(location, scale) if", "0.0 if")
+    assert drift(evolved(evolution.evolve_person, no_constant.evolve_groups)) > LIMIT
+    no_prior = broken(evolution, "log_ratio += 0.5 * (", "log_ratio += 0.4 * (")
+    assert drift(evolved(no_prior.evolve_person, evolution.evolve_groups)) > LIMIT

@@ -1,0 +1,223 @@
+"""Whole fits: what they converge to, when they say so, and what they do not depend on."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from arviz_stats.base import array_stats
+from designs import blank_design, simulated, typical_values
+
+from lbaflow.errors import InputError, NotConvergedError
+from lbaflow.model.likelihood import Likelihood
+from lbaflow.model.spec import DEFAULT_PRIORS, Prior, Sampler
+from lbaflow.numerics import compiling
+from lbaflow.numerics.evolution import Population
+from lbaflow.sampling import diagnostics, published, run
+from lbaflow.sampling.convergence import Standard
+from lbaflow.sampling.fit import Fit
+from lbaflow.sampling.run import fit_design
+from lbaflow.sampling.storage import read_fit, write_fit
+
+DE = Sampler(method="de", chains=12, iterations=300, burn_in=100)
+
+
+@pytest.fixture(scope="module")
+def design():
+    return simulated(blank_design(people=4, trials=100, window=(0.3, None)))
+
+
+@pytest.fixture(scope="module")
+def fit(design):
+    return fit_design(design, Sampler(), 1)
+
+
+def arviz(statistic, draws, **options):
+    return np.array([getattr(array_stats, statistic)(draws[..., k], **options) for k in range(draws.shape[-1])])
+
+
+@pytest.mark.parametrize("length", [11, 301])
+def test_diagnostics_equal_arvizs(length):
+    noise = np.random.default_rng(0).normal(size=(4, length, 5))
+    for draw in range(1, length):
+        noise[:, draw] += [0, 0.5, 0.95, -0.6, 0.7] * noise[:, draw - 1]
+    noise[..., 4] = noise[..., 4].round() + np.arange(4)[:, None] // 3
+    np.testing.assert_allclose(diagnostics.r_hat(noise), arviz("rhat", noise))
+    np.testing.assert_allclose(diagnostics.ess_bulk(noise), arviz("ess", noise, method="bulk"))
+    np.testing.assert_allclose(diagnostics.ess_tail(noise), arviz("ess", noise, method="tail", prob=(0.05, 0.95)))
+    np.testing.assert_allclose(diagnostics.mcse(noise), arviz("mcse", noise, method="mean"))
+
+
+def test_it_stops_only_when_arviz_agrees_that_all_has_converged(fit):
+    draws = fit.columns()[1]
+    assert fit.converged
+    assert arviz("rhat", draws).max() < 1.01
+    assert (
+        min(arviz("ess", draws, method="bulk").min(), arviz("ess", draws, method="tail", prob=(0.05, 0.95)).min())
+        >= 400
+    )
+    np.testing.assert_allclose(fit.log_likelihood, Likelihood(fit.design).by_person(fit.person), atol=1e-6)
+
+
+def test_draws_depend_on_the_seed_but_not_on_threads_or_the_order_of_rows(design, fit):
+    shuffled = design.with_trials(design.trials.sample(frac=1, random_state=0))
+    np.testing.assert_array_equal(fit_design(shuffled, Sampler(), 1, threads=3).person, fit.person)
+    np.testing.assert_array_equal(fit_design(shuffled, DE, 1, threads=3).person, fit_design(design, DE, 1).person)
+    assert not np.isin(fit_design(design, Sampler(), 2).person[:, :50], fit.person).any()
+
+
+class Interrupted(Exception):
+    pass
+
+
+@pytest.mark.parametrize(("sampler", "steps"), [(Sampler(), 2), (Sampler(), 5), (DE, 150)])
+def test_a_fit_resumes_from_its_checkpoint_to_the_same_draws(design, tmp_path, monkeypatch, sampler, steps):
+    monkeypatch.setattr(run, "_SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(run, "_SAVING_SHARE", np.inf)
+    reports, checkpoint = [], tmp_path / "checkpoint"
+
+    def interrupt(status):
+        reports.append(status)
+        if len(reports) == steps:
+            raise Interrupted
+
+    with pytest.raises(Interrupted):
+        fit_design(design, sampler, 1, checkpoint=checkpoint, progress=interrupt)
+    resumed, undisturbed = fit_design(design, sampler, 1, checkpoint=checkpoint, progress=reports.append), []
+    np.testing.assert_array_equal(resumed.person, fit_design(design, sampler, 1, progress=undisturbed.append).person)
+    assert reports == undisturbed
+    other = fit_design(design, sampler, 2, checkpoint=checkpoint)
+    np.testing.assert_array_equal(other.person, fit_design(design, sampler, 2).person)
+
+
+def test_a_spent_budget_names_what_is_stuck_and_a_larger_one_carries_on(design, tmp_path):
+    with pytest.raises(NotConvergedError, match=r"(?s)R-hat.*Subjects affected: all_\d.*max_iterations"):
+        fit_design(design, Sampler(ess=1500, max_iterations=100), 1, checkpoint=tmp_path / "kept")
+    assert (tmp_path / "kept").exists()
+    carried_on = fit_design(design, Sampler(ess=1500), 1, checkpoint=tmp_path / "kept")
+    np.testing.assert_array_equal(carried_on.person, fit_design(design, Sampler(ess=1500), 1).person)
+
+
+def test_a_short_de_run_is_returned_as_not_converged(design):
+    short = fit_design(design, DE, 1)
+    assert short.person.shape[:2] == (12, 200)
+    assert not short.converged
+
+
+def test_two_populations_that_each_look_converged_do_not_pass_together(design, monkeypatch):
+    rng, centres = np.random.default_rng(0), {False: 0, True: 3}
+
+    def settle(self):
+        for part in self.snapshot.draws:
+            part[-12:] = 10 + rng.normal(centres[self.snapshot.is_check], 1, part[-12:].shape)
+        self.snapshot = self.snapshot._replace(iteration=self.iterations)
+
+    monkeypatch.setattr(published.EvolutionRun, "_evolve", settle)
+    sampler = Sampler(method="de", chains=12, iterations=1000, burn_in=0)
+    apart = fit_design(design, sampler, 1)
+    assert Standard(400).shortfall(apart).max() < 1
+    assert not apart.converged
+    centres[True] = 0
+    assert fit_design(design, sampler, 1).converged
+
+
+def test_a_long_de_run_from_a_good_start_agrees_with_the_default_sampler(monkeypatch):
+    priors = {name: prior.model_copy(update={"scale": (4, 10)}) for name, prior in DEFAULT_PRIORS.items()}
+    design = simulated(blank_design(3, 40, (0.3, None), formulas={"A": 0.7, "t0": 0.25}, priors=priors))
+    default = fit_design(design, Sampler(ess=3000), 1)
+    from_prior = published.EvolutionRun.start
+
+    def good_start(self, name):
+        pair = np.stack([default.location[0, :24], default.scale[0, :24]], axis=-1).transpose(1, 2, 0, 3)
+        parts = (default.person[0, :24].swapaxes(0, 1), default.log_likelihood[0, :24].T, pair)
+        return Population(*(part.copy() for part in parts)), from_prior(self, name)[1]
+
+    monkeypatch.setattr(published.EvolutionRun, "start", good_start)
+    plain = fit_design(design, Sampler(method="de", chains=24, iterations=6000, burn_in=0), 1)
+    ours, theirs = default.columns()[1], plain.columns()[1]
+    error = np.hypot(diagnostics.mcse(ours), diagnostics.mcse(theirs))
+    assert (abs(ours.mean(axis=(0, 1)) - theirs.mean(axis=(0, 1))) < 4 * error).all()
+    np.testing.assert_allclose(ours.std(axis=(0, 1)), theirs.std(axis=(0, 1)), rtol=0.1)
+
+
+def within(fit, name, truth):
+    draws = fit.person[..., fit.design.parameter_names.index(name)]
+    return abs(draws.mean(axis=(0, 1)) - truth) < 3.5 * draws.std(axis=(0, 1))
+
+
+@pytest.mark.parametrize("t0", [[0.15, 0.55], [0.55, 0.15]])
+def test_one_persons_rts_do_not_bound_anothers_t0(t0):
+    design = blank_design(people=2, trials=1000)
+    values = typical_values(design)
+    values[:, -1] = t0
+    fit = fit_design(simulated(design, values), Sampler(), 1)
+    assert within(fit, "t0", t0).all()
+    np.testing.assert_allclose(fit.person[..., -1].mean(axis=(0, 1)), t0, atol=0.06)
+
+
+def test_people_with_different_deadlines_get_the_same_estimates():
+    design = blank_design(people=2, trials=4000, window=(0.3, 1.5))
+    design = design.with_trials(design.trials.assign(window_high=np.repeat([0.6, 1.5], 4000)))
+    values = typical_values(design)
+    fit = fit_design(simulated(design, values), Sampler(), 1)
+    assert all(within(fit, name, values[:, j]).all() for j, name in enumerate(design.parameter_names))
+
+
+def test_one_person_alone_has_the_locations_prior():
+    priors = DEFAULT_PRIORS | {"vc_shift": Prior(location=(1, 0.25), scale=(1, 1), truncated=False)}
+    design = simulated(blank_design(1, factors={"day": ("1", "2")}, formulas={"vc": "1 + day"}, priors=priors))
+    fit = fit_design(design.with_trials(design.trials.query("day == '1'")), Sampler(ess=2000), 1)
+    uninformed = fit.person[..., design.parameter_names.index("vc_shift[2]")]
+    assert {label.level for label in fit.columns()[0]} == {"person"}
+    assert (uninformed.mean(), uninformed.std()) == pytest.approx((1, 0.25), abs=0.025)
+
+
+def test_groups_share_only_what_the_model_ties():
+    fit = fit_design(simulated(blank_design(groups=("a", "b"), group_sd="shared", by_group=("B",))), Sampler(), 1)
+    assert (fit.scale[:, :, 0] == fit.scale[:, :, 1]).all()
+    assert (fit.location[:, :, 0] == fit.location[:, :, 1]).all(axis=(0, 1)).tolist() == [True, False, True, True, True]
+
+
+def test_a_gamma_prior_of_tiny_shape_is_sampled_into_its_funnel():
+    priors = DEFAULT_PRIORS | {"t0": Prior(location=(0.3, 0.3), scale=(0.01, 0.01), truncated=True)}
+    design = blank_design(priors=priors)
+    fit = fit_design(simulated(design, typical_values(design)), Sampler(), 1)
+    assert np.quantile(fit.scale[..., -1], 0.25) < 1e-30
+
+
+def test_trials_that_the_model_rules_out_are_refused(design):
+    impossible = design.of(design.trials, design.spec.model_copy(update={"formulas": {"t0": 0.9}}))
+    with pytest.raises(InputError, match="t0 is fixed"):
+        fit_design(impossible, Sampler(), 1)
+
+
+def test_a_fit_file_holds_the_whole_fit(fit, tmp_path):
+    write_fit(fit, tmp_path / "fit.nc")
+    stored = read_fit(tmp_path / "fit.nc")
+    pd.testing.assert_frame_equal(stored.design.trials, fit.design.trials)
+    assert stored.design.spec == fit.design.spec
+    for name in set(Fit.__dataclass_fields__) - {"design"}:
+        np.testing.assert_array_equal(getattr(stored, name), getattr(fit, name))
+
+
+def test_an_edit_to_a_callee_in_another_file_is_not_hidden_by_the_cache(tmp_path):
+    package = Path(compiling.__file__).parents[1]
+    for name in ("__init__.py", "sources.py", "numerics/compiling.py"):
+        (tmp_path / "lbaflow" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "lbaflow" / name).write_text((package / name).read_text())
+    header = "from lbaflow.numerics.compiling import *\n"
+    (tmp_path / "lbaflow/numerics/caller.py").write_text(
+        f"{header}from lbaflow.numerics.callee import inner\n@entry_point\ndef outer(): return inner()"
+    )
+
+    def result_and_cache_hits(number):
+        (tmp_path / "lbaflow/numerics/callee.py").write_text(f"{header}@compiled\ndef inner(): return {number}")
+        code = "from lbaflow.numerics.caller import outer; print(outer(), len(outer.stats.cache_hits))"
+        environment = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output(
+            [sys.executable, "-B", "-c", code], cwd=tmp_path, env=environment, text=True
+        ).split()
+
+    assert [result_and_cache_hits(number) for number in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
