@@ -8,14 +8,25 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from lbaflow.trials.store import read_trials
-from workflows import ROOT, TIMEOUT, run, simulated_trials, snakemake, snakemake_command, started, write_study
+from workflows import (
+    ROOT,
+    TIMEOUT,
+    copy_workflow,
+    replace_in,
+    run,
+    simulated_trials,
+    snakemake,
+    snakemake_command,
+    started,
+    write_study,
+)
 
 from lbaflow.config.load import load_config
 from lbaflow.model.design import Design
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.storage import read_fit
 from lbaflow.seeds import derive_seed
+from lbaflow.trials.store import read_trials
 
 
 def assert_equals_undisturbed(folder, unit):
@@ -37,9 +48,12 @@ def test_eight_fits_race_on_a_cold_cache(tmp_path):
 
 
 def test_a_killed_run_carries_on_and_a_live_one_keeps_its_folder(tmp_path):
-    write_study(tmp_path, simulated_trials(), {"m": {}}, sampler={"ess": 10_000})
+    write_study(tmp_path, simulated_trials(), {"m": {}}, sampler={"ess": 4000})
+    # A copy that saves checkpoints more often, so that a short fit has one.
+    eager = copy_workflow(tmp_path / "eager")
+    replace_in(eager.parent / "scripts/lbaflow/sampling/run.py", "BETWEEN_REPORTS = 5.0", "BETWEEN_REPORTS = 0.3")
     fit, checkpoint = Path("results/s/t/m/all.nc"), tmp_path / "results/s/t/m/.all.checkpoint"
-    with started(snakemake_command(tmp_path, fit, "--cores", "1")) as launcher:
+    with started(snakemake_command(tmp_path, fit, "--cores", "1", snakefile=eager)) as launcher:
         deadline = time.monotonic() + TIMEOUT
         while not checkpoint.exists():
             assert launcher.poll() is None, "the fit ended before it could be killed"
@@ -60,7 +74,7 @@ def test_a_killed_run_carries_on_and_a_live_one_keeps_its_folder(tmp_path):
     half_written = checkpoint.with_name(".partial-0.nc")
     half_written.touch()
 
-    console = snakemake(tmp_path, fit)
+    console = snakemake(tmp_path, fit, snakefile=eager)
     assert "found the checkpoint" in console
     assert "rule preprocess" not in console
     assert not checkpoint.exists()
