@@ -23,7 +23,8 @@ from lbaflow.sampling.fit import Fit
 
 numpyro.enable_x64()
 
-WARM_UP, DRAWS, MAX_DEPTH = 500, 1000, 8
+# The tree is kept shallow in warm-up, where a poor mass matrix would make it long for little gain.
+WARM_UP, DRAWS, MAX_DEPTH = 1000, 1000, (7, 10)
 
 
 def _accumulator(t: jax.Array, start_range: jax.Array, gap: jax.Array, drift: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -68,7 +69,7 @@ def log_likelihood_of(likelihood: Likelihood) -> Callable[[jax.Array], jax.Array
 
 
 def sample(start: Fit) -> tuple[Floats, float]:
-    """One chain's draws as the fit's columns, and its CPU seconds. It starts in the posterior, and compiling is free."""
+    """One chain's draws as the fit's columns, and its CPU seconds. It starts in the posterior; compiling is free."""
     design, likelihood = start.design, Likelihood(start.design)
     log_likelihood, group, cut = log_likelihood_of(likelihood), design.subject_group, design.truncated
     mean, sd, shape, rate = np.array([(*free.prior.location, *free.prior.scale) for free in design.parameters]).T

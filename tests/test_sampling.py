@@ -221,3 +221,11 @@ def test_an_edit_to_a_callee_in_another_file_is_not_hidden_by_the_cache(tmp_path
         ).split()
 
     assert [result_and_cache_hits(number) for number in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+
+
+def test_a_fit_stored_in_format_1_still_opens_whole():
+    stored = read_fit(Path(__file__).parent / "data/fit_format_1.nc")
+    assert stored.design.parameter_names == ["A", "B", "B_shift[on]", "vc", "ve", "t0"]
+    assert stored.design.subjects == ["a_1", "a_2", "b_1", "b_2"]
+    assert (stored.sampler.method, stored.seed, stored.converged) == ("de", 1, False)
+    np.testing.assert_allclose(Likelihood(stored.design).by_person(stored.person), stored.log_likelihood, rtol=1e-8)
