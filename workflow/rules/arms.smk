@@ -4,7 +4,9 @@ from lbaflow.model.spec import Sampler
 
 EXPERIMENT = "results/{study}/{experiment}"
 EXPERIMENT_CODE = (*ANALYSIS_CODE, "experiments")
-WILDCARDS |= {"experiment": any_of(EXPERIMENT_FILES), "arm": "[^/]+"} | dict.fromkeys(("first", "last", "number"), r"[1-9]\d*")
+WILDCARDS |= {"experiment": any_of(EXPERIMENT_FILES), "arm": "[^/]+"} | dict.fromkeys(
+    ("first", "last", "number"), r"[1-9]\d*"
+)
 
 
 def studies_with(experiment):
