@@ -1,6 +1,8 @@
 # Sourced by run, run-tests and .ci/run. Sets $root; `ensure_venv [EXTRA...]` makes $root/.venv ready.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 venv=$root/.venv
+# Compiling every library's bytecode would double the time to install. Python keeps what it needs as it goes.
+unset PYTHONDONTWRITEBYTECODE
 
 find_python() {
     for candidate in python3 python python3.{14,13,12,11}; do
@@ -28,7 +30,7 @@ ensure_venv() {
     done
     if [ -n "$missing" ] || [ ! -e "$venv/made-from" ]; then
         rm -f "$venv/made-from"
-        "$venv/bin/python" -m pip install --quiet --editable "$root${missing:+[$missing]}" >&2
+        "$venv/bin/python" -m pip install --quiet --no-compile --editable "$root${missing:+[$missing]}" >&2
         for extra in "$@"; do touch "$venv/has-$extra"; done
         echo "$wanted" >"$venv/made-from"
     fi

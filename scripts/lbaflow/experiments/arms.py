@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from lbaflow.errors import InputError
 from lbaflow.experiments import records
 from lbaflow.experiments.planned import resized, stated_populations
 from lbaflow.experiments.replicate import Arm, Populations, Row, posterior_populations
@@ -34,7 +35,7 @@ class ArmSettings(Settings):
     """Model recovery: every model that is fitted."""
     population: dict[str, dict[str, tuple[float, float]]] | None = None
     """Planning: stated in place of fits."""
-    window: tuple[float | None, float | None] = (None, None)
+    window: tuple[float | str | None, float | str | None] = (None, None)
     """Planning: the RT window, where there are no trials to take it from."""
 
 
@@ -60,7 +61,10 @@ def build_arm(settings: ArmSettings, trials: pd.DataFrame | None, fits: Sequence
 def _design(settings: ArmSettings, trials: pd.DataFrame | None) -> Design:
     spec = settings.spec
     if trials is None:
-        trials = blank_trials(spec, dict.fromkeys(spec.groups, 1), 1, settings.window)
+        low, high = settings.window
+        if isinstance(low, str) or isinstance(high, str):
+            raise InputError("rt_window: a task without trials needs numbers here, not a column's name")
+        trials = blank_trials(spec, dict.fromkeys(spec.groups, 1), 1, (low, high))
     design = Design.of(trials, spec)
     return resized(design, **settings.labels) if settings.experiment == "planning" else design
 

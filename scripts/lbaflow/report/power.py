@@ -5,6 +5,7 @@ import pandas as pd
 from lbaflow.analysis.power import MEASURE, density_table, power_curves, rate_table, smallest_design
 from lbaflow.analysis.records import Digest
 from lbaflow.config.experiments import Planning, Power
+from lbaflow.errors import InputError
 from lbaflow.figures.experiments import plot_log_odds, plot_power_curves
 from lbaflow.report import wording
 from lbaflow.report.replicates import account, percent, with_interval
@@ -91,6 +92,9 @@ def planning_section(rows: pd.DataFrame, settings: Planning) -> tuple[Section, p
     """The section, and its curves as numbers."""
     counted, warnings = account(rows, ["people", "trials"])
     curves = power_curves(rows, settings.odds)
+    known = list(dict.fromkeys(curves["parameter"]))
+    if unknown := [name for name in settings.parameters or () if name not in known]:
+        raise InputError(f"planning.parameters: {unknown[0]} is not compared; choose among {', '.join(known)}")
     wanted = curves[curves["parameter"].isin(settings.parameters or curves["parameter"])]
     differing = wanted.dropna(subset="power")
     if equal := list(dict.fromkeys(wanted["parameter"][wanted["power"].isna()])):
