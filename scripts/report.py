@@ -9,14 +9,15 @@ with step(globals()) as job:
     from lbaflow.report.page import StudyFiles, write_report
 
     models, extras = iter(job.input.models), iter(job.input.extras)
+    overviews, dics = map(Path, job.input.overviews), map(Path, job.input.dics)
     studies = [
         StudyFiles(
             title=study["title"],
-            overview=Path(overview),
-            dic=Path(dic),
+            overview=next(overviews) if study["models"] else None,
+            dic=next(dics) if study["models"] else None,
             models=nested(study["models"], models),
             extras=[Path(extra) for extra in islice(extras, study["extras"])],
         )
-        for study, overview, dic in zip(job.params.studies, job.input.overviews, job.input.dics, strict=True)
+        for study in job.params.studies
     ]
     write_report(studies, Path(job.output.report), versions=job.params.versions)

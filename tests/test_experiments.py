@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import signal
 import time
 
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 from designs import blank_design, simulated
 from scipy import stats
-from workflows import planned, replace_in, simulated_trials, snakemake, snakemake_command, started, write_study
+from workflows import ROOT, planned, replace_in, simulated_trials, snakemake, snakemake_command, started, write_study
 
 from lbaflow.analysis import power
 from lbaflow.analysis.uniformity import LEVEL, UniformityTest, ecdf_counts
@@ -161,3 +162,12 @@ def test_every_experiment_reaches_the_report_and_a_killed_batch_loses_nothing(tm
     replace_in(folder / "config.yaml", "replicates: 8", "replicates: 10")
     batches = {path for path in planned(folder) if "batches" in path or path.endswith(".nc")}
     assert batches == {f"s/power/batches/{hypothesis}/9-10.csv" for hypothesis in ("H0", "H1")}
+
+
+def test_the_documented_plan_runs_with_no_data_at_all(tmp_path):
+    (plan,) = re.findall(r"```yaml\n(studies:\n  plan:.*?)```", (ROOT / "docs/power.md").read_text(), re.DOTALL)
+    (tmp_path / "config.yaml").write_text(plan)
+    replace_in(tmp_path / "config.yaml", "[5, 10, 20]", "[3]")
+    replace_in(tmp_path / "config.yaml", "[50, 200]", "[40]\n      replicates: 2")
+    snakemake(tmp_path)
+    assert "80% power at odds of 10 to 1 for B" in (tmp_path / "results/report.html").read_text()

@@ -65,8 +65,8 @@ rule present_loo:
 
 rule report:
     input:
-        overviews=[f"results/{study}/sections.json" for study in SETTINGS.studies],
-        dics=[f"results/{study}/dic.csv" for study in SETTINGS.studies],
+        overviews=[f"results/{study}/sections.json" for study in SETTINGS.studies if tasks_with_trials(study)],
+        dics=[f"results/{study}/dic.csv" for study in SETTINGS.studies if tasks_with_trials(study)],
         models=[path for study in SETTINGS.studies for path in each_model(study, "sections.json")],
         extras=[path for study in SETTINGS.studies for path in report_extras(study)],
     output:

@@ -18,7 +18,6 @@ MODEL_FIGURES = ("cdf", "people_fit", "prior_posterior", "traces", "ranks")
 STUDY_TABLES = ("dic_table", "exclusions_table")
 
 
-
 def _files(tables: tuple[str, ...], figures: tuple[str, ...] = ()) -> tuple[str, ...]:
     return (
         *(f"{name}.{suffix}" for name in tables for suffix in TABLE_FORMATS),

@@ -20,9 +20,9 @@ Saved = dict[str, Any]
 
 class StudyFiles(NamedTuple):
     title: str
-    overview: Path
-    """The sections that `present_study` wrote."""
-    dic: Path
+    overview: Path | None
+    """The sections that `present_study` wrote; none for a study that is only planned."""
+    dic: Path | None
     models: Mapping[str, Mapping[str, Path]]
     """By task and model, the sections that `present_model` wrote."""
     extras: Sequence[Path] = ()
@@ -50,16 +50,22 @@ def write_report(studies: Sequence[StudyFiles], path: Path, *, versions: Mapping
 
 
 def _study(files: StudyFiles, root: Path) -> Saved:
-    dic = read_csv(files.dic)
-    preferred = set(dic.loc[dic["preferred"] == "True", ["task", "model"]].itertuples(index=False, name=None))
+    ranked = read_csv(files.dic).to_dict("records") if files.dic else []
+    preferred = {(row["task"], row["model"]) for row in ranked if row["preferred"] == "True"}
     models = [
         {"task": task, "name": name, "preferred": (task, name) in preferred, "sections": _read(path, root)}
         for task, own in files.models.items()
         for name, path in own.items()
     ]
-    comparison, *closing = _read(files.overview, root)
+    overview = _read(files.overview, root) if files.overview else []
     extras = [section for path in files.extras for section in _read(path, root)]
-    return {"title": files.title, "comparison": comparison, "models": models, "extras": extras, "closing": closing}
+    return {
+        "title": files.title,
+        "comparison": overview[:1],
+        "models": models,
+        "extras": extras,
+        "closing": overview[1:],
+    }
 
 
 def _read(path: Path, root: Path) -> list[Saved]:
@@ -69,7 +75,7 @@ def _read(path: Path, root: Path) -> list[Saved]:
 
 def _sections(study: Saved) -> list[Saved]:
     of_models = [section for model in study["models"] for section in model["sections"]]
-    return [study["comparison"], *of_models, *study["extras"], *study["closing"]]
+    return [*study["comparison"], *of_models, *study["extras"], *study["closing"]]
 
 
 def _keep_within_budget(studies: Sequence[Saved], size: int) -> None:
