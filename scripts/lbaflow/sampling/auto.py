@@ -27,8 +27,8 @@ class Window(NamedTuple):
 # Each but the last ends in retuning; the last only settles the step sizes.
 _BURN_IN = (Window(10, 0.7, exact=False), Window(16, 0.6), Window(42, 0.3), Window(14, 0.15))
 # Sampling that looks hopeless after this many iterations becomes burn-in, and the next try gets three times as long.
-_PATIENCE = 600
-_HOPELESS = 4.0
+_PATIENCE = 250
+_HOPELESS = 5.0
 # Draws kept for each chain, beyond which every other one is dropped.
 _KEPT = 2000
 # Node evaluations in one stretch of sampling: a few seconds, so that progress shows and checkpoints are frequent.

@@ -18,6 +18,8 @@ _WANTED_SLOWNESS = 1.7
 _HELD_ROUNDS, _CARRIED_ROUNDS = 4, 14
 _CROSSOVERS, _JUMPS, _EDGE_JUMPS, _TRAJECTORIES = 0.25, 0.1, 20, 0.8
 _DURATION_PER_REACH, _LONGEST_DURATION = 1.3, 20
+# A scale that needs more moves than this has a poor picture, whose far proposals fail. The rest are short walks.
+_LONG_WALKS = 3
 _HISTORY_DRAWS = 100
 _LAGS = 4
 
@@ -49,7 +51,7 @@ def rebalanced(effort: Effort, draws: Draws) -> Effort:
     wanted = max(_WANTED_SLOWNESS, 0.5 * np.median(by_scale))
     return Effort(
         np.clip(effort.person * (by_person / max(np.median(by_person), wanted)) ** 2, 1, 10),
-        np.clip(effort.parameter * (by_scale / wanted) ** 1.3, 0.3, 5),
+        np.clip(effort.parameter * (by_scale / wanted) ** 1.3, 0.3, np.where(effort.parameter > 1, 9, 4)),
         float(np.clip(effort.locations * (by_location / wanted) ** 0.7, 0.5, 2.5)),
     )
 
@@ -75,7 +77,8 @@ def plan_of(likelihood: Likelihood, picture: Picture, effort: Effort, steps: Flo
     if design.is_hierarchical:
         moves.append(Move(LOCATIONS, people, 1.8 + 3 / math.sqrt(people), effort.locations))
         for j, times in enumerate(effort.parameter):
-            moves += [Move(HELD, j, _HELD_ROUNDS, 1), Move(CARRIED, j, _CARRIED_ROUNDS, times)]
+            moves += [Move(HELD, j, _HELD_ROUNDS, 1), Move(CARRIED, j, _CARRIED_ROUNDS, min(times, _LONG_WALKS))]
+            moves += [Move(CARRIED, j, 1, times - _LONG_WALKS)] if times > _LONG_WALKS else []
     # Everybody's errors add up in the locations' move, so the more people there are, the less each may roam in it.
     pace = min(0.8, 2 / math.sqrt(people)) * steps / np.median(steps) / effort.person
     return Plan(_interleaved(moves), evenly(draws.person, _HISTORY_DRAWS), edges.points, pace)
