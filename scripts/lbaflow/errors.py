@@ -2,6 +2,9 @@
 
 from typing import Any
 
+BAD_INPUT = 2
+"""The exit code for an InputError."""
+
 
 class LbaflowError(Exception):
     """Base of every failure that is not a bug."""

@@ -18,6 +18,7 @@ ERROR = "Error: "
 """Starts the message with which a job's log ends when the user can mend the cause."""
 LAUNCHER_PID = "LBAFLOW_LAUNCHER_PID"
 LAUNCHER_PREFIX = "LBAFLOW_LAUNCHER_PREFIX"
+ALREADY_CHECKED = "LBAFLOW_ALREADY_CHECKED"
 THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 _log = logging.getLogger("lbaflow.step")

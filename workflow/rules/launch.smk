@@ -12,7 +12,7 @@ SCRIPTS = str(Path(str(workflow.current_basedir)).resolve().parents[1] / "script
 sys.path.insert(0, SCRIPTS)
 
 from lbaflow import steps
-from lbaflow.errors import InputError
+from lbaflow.errors import BAD_INPUT, InputError
 
 IS_MODULE = not workflow.modifier.is_main_snakefile()
 
@@ -24,7 +24,7 @@ def refusals(where=""):
         yield
     except InputError as error:
         logger.error(f"{steps.ERROR}{where}{error}")
-        sys.exit(1)
+        sys.exit(BAD_INPUT)
 
 
 def hold_folder():

@@ -51,8 +51,10 @@ def tasks_awaiting(rule):
 def check_before_any_job():
     """Refuses bad trials and unidentifiable models. Trials that a job has yet to make are checked by `preprocess`."""
     unread, unfitted = tasks_awaiting("preprocess"), tasks_awaiting("fit")
+    if steps.ALREADY_CHECKED in os.environ or not unread | unfitted:
+        return
     # Under conda, this Python need not have the libraries that read trials.
-    if not unread | unfitted or DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
         return
     from lbaflow.trials.designs import designs_of
     from lbaflow.trials.store import read_trials

@@ -49,7 +49,7 @@ def describe(error: ValidationError, model: type[BaseModel]) -> str:
 
 def _is_wrong_shape(problem: ErrorDetails) -> bool:
     """Where a key takes several shapes, the complaint of the shape that was meant says the most."""
-    return problem["type"].endswith("_type") or problem["type"] == "too_short"
+    return problem["type"].endswith("_type") or (problem["type"] == "too_short" and problem["input"] != [])
 
 
 def _line(path: tuple[str, ...], reason: str) -> str:

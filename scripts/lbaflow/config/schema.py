@@ -14,6 +14,7 @@ from lbaflow.model.formula import check_formulas
 from lbaflow.model.spec import DEFAULT_PRIORS, DRIFTS, EVERYBODY, ModelSpec, Positive, Prior, Sampler, Settings
 
 MAX_GROUPS = 50
+EXPERIMENTS = ("power", "planning", "calibration", "recovery", "model_recovery")
 
 
 class PriorChange(Settings):
@@ -126,7 +127,7 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _experiments_can_run(self) -> Self:
-        for key in ("power", "planning", "calibration", "recovery", "model_recovery"):
+        for key in EXPERIMENTS:
             if (experiment := getattr(self, key)) is None:
                 continue
             if (task := self.tasks.get(experiment.task)) is None:

@@ -58,7 +58,7 @@ def gather(tables: Mapping[str, pd.DataFrame], reading: Reading, grouped: bool, 
     for file, table in tables.items():
         try:
             if len(table):
-                parts[file] = _ours(table if people is None else _with_people(table, people, reading), reading, grouped)
+                parts[file] = _ours(table if people is None else with_people(table, people, reading), reading, grouped)
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
     if not parts:
@@ -119,7 +119,7 @@ def _joined(table: pd.DataFrame, names: Sequence[str], ours: str) -> pd.Series:
     return first
 
 
-def _with_people(table: pd.DataFrame, people: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def with_people(table: pd.DataFrame, people: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     names = reading.source_columns("subject")
     ids = _joined(table, names, "subject")
     try:

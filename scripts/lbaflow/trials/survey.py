@@ -32,5 +32,5 @@ def survey(config: Config, folder: Path) -> Iterator[TaskSurvey]:
                 prepared = preprocess(files, task, study.groups, folder)
                 designs = designs_of(study, name, prepared.trials)
             except InputError as error:
-                raise InputError(f"{study_name}/{name}: {error}") from None
+                raise InputError(f"{study_name}/{name}: {error}") from error
             yield TaskSurvey(study_name, name, prepared, designs)

@@ -16,6 +16,14 @@ _BAND, _NARROWEST_BAND = 0.02, 0.035
 _BANDS_BEFORE = 5
 
 
+class PileError(InputError):
+    """Time-outs were logged as responses. `window` would leave them out."""
+
+    def __init__(self, message: str, window: tuple[float, float]) -> None:
+        super().__init__(message)
+        self.window = window
+
+
 def window_of(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """The columns window_low and window_high, in seconds."""
     low, high = (
@@ -44,9 +52,9 @@ def check_no_pile(trials: pd.DataFrame) -> None:
     """Refuse time-outs that were logged as responses at the deadline, be it everybody's or a person's own."""
     advice = "They look like time-outs, which must not be fitted as slow responses. Mark them under `no_response`, or"
     if pile := _pile(trials, 0.005):
-        raise InputError(
-            f"{pile[0]} RTs pile up at {pile[1]:.3f} s. {advice} end the window before them: {_window(trials, pile[1])}"
-        )
+        low, high = float(trials["window_low"].min()), math.floor(100 * (pile[1] - _band(pile[1]))) / 100
+        message = f"{pile[0]} RTs pile up at {pile[1]:.3f} s. {advice} end the window before them"
+        raise PileError(f"{message}: `rt_window: [{low:g}, {high:g}]`", (low, high))
     people = trials.groupby("subject", sort=False)
     for subject, own in people:
         if pile := _pile(own, 0.005 / people.ngroups):
@@ -59,7 +67,7 @@ def check_no_pile(trials: pd.DataFrame) -> None:
 def _pile(trials: pd.DataFrame, chance: float) -> tuple[int, float] | None:
     """How many RTs lie at the very end and where they start, if they are far more than just before it."""
     rt = trials["rt"].to_numpy()
-    band = max(_BAND * rt.max(), _NARROWEST_BAND)
+    band = _band(rt.max())
     last, near = rt >= rt.max() - band, rt >= rt.max() - (1 + _BANDS_BEFORE) * band
     p_value = bdtrc(last.sum() - 1, near.sum(), 1 / (1 + _BANDS_BEFORE))
     are_errors = trials["correct"].to_numpy()[last].mean() <= 0.2
@@ -67,6 +75,5 @@ def _pile(trials: pd.DataFrame, chance: float) -> tuple[int, float] | None:
     return (int(last.sum()), float(np.median(rt[last]))) if is_pile else None
 
 
-def _window(trials: pd.DataFrame, deadline: float) -> str:
-    end = math.floor(100 * (deadline - max(_BAND * deadline, _NARROWEST_BAND))) / 100
-    return f"`rt_window: [{trials['window_low'].min():g}, {end:g}]`"
+def _band(deadline: float) -> float:
+    return max(_BAND * deadline, _NARROWEST_BAND)

@@ -1,0 +1,3 @@
+from lbaflow.cli.main import main
+
+main()
