@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from lbaflow.analysis.marks import origin
 from lbaflow.api.settings import MODEL, TASK, study_of
+from lbaflow.config.names import label_text
 from lbaflow.errors import InputError
 from lbaflow.model.blank import blank_trials
-from lbaflow.model.design import Design, natural_order
+from lbaflow.model.design import Design
 from lbaflow.model.formula import ACCUMULATOR, terms
 from lbaflow.model.simulation import simulate_trials
 from lbaflow.model.spec import EVERYBODY, FAMILIES
@@ -22,10 +23,12 @@ from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.storage import to_datatree
 from lbaflow.sampling.warm_up import compile_kernels
 from lbaflow.seeds import generator
+from lbaflow.trials.designs import designs_of
 from lbaflow.trials.formats import as_text
 from lbaflow.trials.limits import MAX_TRIALS
 from lbaflow.trials.preprocess import prepare
 from lbaflow.trials.store import ORIGIN
+from lbaflow.trials.text import levels_of
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -50,12 +53,12 @@ def fit(
     if not isinstance(trials, pd.DataFrame):
         raise InputError(f"trials must be a pandas DataFrame, not {type(trials).__name__}")
     table = as_text(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
-    study = study_of(model, {"factors": _factors_named(model or {}, table, settings), **settings})
+    study = study_of(model, {"factors": _factors_named(model or {}, trials, settings), **settings})
     task = study.tasks[TASK]
     prepared = prepare({"trials": table}, task, study.groups)
     for note in prepared.notes:
         warnings.warn(note, stacklevel=2)
-    design = Design.of(prepared.trials, study.spec(TASK, MODEL))
+    design = designs_of(study, TASK, prepared.trials)[MODEL]
 
     def say(text: str) -> None:
         print(f"lbaflow: {text}", file=sys.stderr)
@@ -78,7 +81,13 @@ def fit(
 def _factors_named(model: Mapping[str, Any], table: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str, list[str]]:
     named = (name for family in FAMILIES for term in terms(model.get(family, 0)) for name in term)
     columns = {name: str(settings.get("columns", {}).get(name, name)) for name in named if name != ACCUMULATOR}
-    return {name: natural_order(set(table[own]) - {""}) for name, own in columns.items() if own in table}
+    return {name: _levels(table[own]) for name, own in columns.items() if own in table}
+
+
+def _levels(column: pd.Series) -> list[str]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return list(map(label_text, column.cat.remove_unused_categories().cat.categories))
+    return levels_of(column.dropna().drop_duplicates().sort_values(key=lambda own: own.astype(str)).map(label_text))
 
 
 def simulate(

@@ -6,13 +6,15 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from lbaflow.analysis.marks import origin
 from lbaflow.cli import guess_columns as columns
 from lbaflow.cli import guess_design as design
 from lbaflow.config.messages import listing
 from lbaflow.config.reading import LONGEST_TYPICAL_RT
 from lbaflow.errors import InputError
 from lbaflow.trials.outcomes import CORRECT_CODES, ERROR_CODES
-from lbaflow.trials.text import is_among, is_missing, numbers
+from lbaflow.trials.store import ORIGIN
+from lbaflow.trials.text import filled, is_among, is_missing, levels_of, numbers
 
 GUESS_RATE = 0.02
 FILTER_REASONS = {
@@ -30,7 +32,7 @@ class Draft:
         self.task, self.theirs = task, {"rt": columns.rt_column(table)}
         self.ids: list[str] = []
         self.task["columns"] = ({}, "")
-        trials = self._filter(table[numbers(table[self.theirs["rt"]]) > 0])
+        trials = self._filter(table)
         trials = self._outcomes(trials)
         rt = self._unit(trials)
         self._design(trials, self._subjects(trials))
@@ -40,12 +42,16 @@ class Draft:
             "A few guesses, so that stray responses do not pull the estimates.",
         )
         self._models()
+        if ORIGIN in table and (table[ORIGIN] == origin(simulated=True)).all():
+            self.task["simulated"] = (True, "The files say so.")
         named = {ours: name for ours, name in self.theirs.items() if name != ours}
-        reason = ", ".join(f"{ours} is {name}" for ours, name in self.theirs.items())
-        self.task["columns"] = (named | ({"subject": self.ids} if self.ids else {}), f"Ours: yours. {reason}.")
+        reason = "Our name, then yours. Those that agree need no entry."
+        reason += f" Subject ids repeat across {self.ids[0]}, so the two are joined." if self.ids else ""
+        self.task["columns"] = (named | ({"subject": self.ids} if self.ids else {}), reason)
 
-    def _filter(self, timed: pd.DataFrame) -> pd.DataFrame:
-        for key, conditions in design.row_filters(timed).items():
+    def _filter(self, table: pd.DataFrame) -> pd.DataFrame:
+        timed = table[numbers(table[self.theirs["rt"]]) > 0]
+        for key, conditions in design.row_filters(table).items():
             if conditions:
                 self.task[key] = (conditions, FILTER_REASONS[key])
             for name, values in conditions.items():
@@ -67,7 +73,7 @@ class Draft:
         self.theirs |= {ours: name for ours, name in found.items() if name}
         if correct and not is_among(trials[correct], CORRECT_CODES + ERROR_CODES).all():
             self._accuracy_codes(trials[correct], correct)
-        shares = columns.filled(trials[stimulus or response]).value_counts(normalize=True) if response else pd.Series()
+        shares = filled(trials[stimulus or response]).value_counts(normalize=True) if response else pd.Series()
         reason = f"The number of values of {stimulus or response}." if response else "No column shows it: CHECK THIS."
         self.task["choices"] = (max(int((shares > 0.01).sum()), 2), reason)
         return trials
@@ -99,7 +105,7 @@ class Draft:
             return pd.Series(trials.index.get_level_values(0), trials.index)
         self.theirs["subject"] = name
         if across := design.reused_ids(trials, name):
-            self.ids, self.theirs["subject"] = [across, name], f"{across} joined to {name}, since ids repeat across it"
+            self.ids = [across, name]
             return trials[across] + "_" + trials[name]
         return trials[name]
 
@@ -109,7 +115,7 @@ class Draft:
         if group := design.group_column(trials, between):
             self.theirs["group"] = group
             self.study["groups"] = (design.group_levels(trials[group]), f"Each person has one value of {group}.")
-        chosen = {design.factor_name(name): name for name in design.factor_columns(trials, within)}
+        chosen = {design.factor_name(name): name for name in design.factor_columns(trials, within, group)}
         self.theirs |= {factor: name for factor, name in chosen.items() if factor != name}
         blank = [factor for factor, name in chosen.items() if is_missing(trials[name]).any()]
         if blank:
@@ -117,9 +123,7 @@ class Draft:
                 {factor: {"": "other"} for factor in blank},
                 "Blank in some trials, which get a level.",
             )
-        levels = {
-            factor: design.levels_of(trials[name]) + ["other"] * (factor in blank) for factor, name in chosen.items()
-        }
+        levels = {factor: levels_of(trials[name]) + ["other"] * (factor in blank) for factor, name in chosen.items()}
         passed_over = [name for name in between + within if name not in (group, *chosen.values())]
         reason = "These vary within people." if chosen else "No column looks like a condition."
         self.task["factors"] = (
@@ -149,9 +153,11 @@ class Draft:
 
 
 def _flow(value: object) -> str:
-    return yaml.safe_dump(
-        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
-    ).strip()[1:-1]
+    return (
+        yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
+        .strip()[1:-1]
+        .replace("{? '' : ", "{'': ")
+    )
 
 
 def _lines(settings: dict[str, tuple[Any, str]], indent: int) -> list[str]:

@@ -7,22 +7,19 @@ import pandas as pd
 from lbaflow.config.messages import listing
 from lbaflow.errors import InputError
 from lbaflow.trials.outcomes import CORRECT_CODES, ERROR_CODES
-from lbaflow.trials.text import is_among, is_missing, numbers
+from lbaflow.trials.text import filled, is_among, is_missing, numbers
 
 RT = r"(.*[._ ])?(rt|response[._ ]?time|reaction[._ ]?time|latency)([._ ].*|ms)?"
 CORRECT = r"(.*[._ ])?(correct|corr|acc|accuracy|iscorrect|score)|correct[._ ].*|status"
 RESPONSE = r"(.*[._ ])?(response|resp|keys?|choice|answer|key_?press(ed)?)|r"
 STIMULUS = r"(.*[._ ])?(stimulus|stim|cresp|corr(ect)?[._ ]?(ans(wer)?|resp(onse)?|key))|targ.*|answer|s"
-SUBJECT = r"(subj(ect)?s?|sub|participant|part|person|pp|ppn|ppt|p|vp)([._ ]?(public |private )?(id|nr|no|num|number|code))?|id"
+_NUMBER = r"[._ ]?(public |private )?(id|nr|no|num|number|code)"
+SUBJECT = rf"(subj(ect)?s?|sub|participant|part|person|pp|ppn|ppt|p|vp)({_NUMBER})?|id"
 MAX_RESPONSES = 30
 
 
 def named(table: pd.DataFrame, pattern: str) -> list[str]:
     return [name for name in table.columns if re.fullmatch(pattern, name.lower())]
-
-
-def filled(column: pd.Series) -> pd.Series:
-    return column[~is_missing(column)]
 
 
 def rt_column(table: pd.DataFrame) -> str:

@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from lbaflow.cli.guess_columns import filled, named
+from lbaflow.cli.guess_columns import named
 from lbaflow.config.reading import NOT_FACTORS
 from lbaflow.model.design import natural_order
 from lbaflow.trials.outcomes import CORRECT_CODES
-from lbaflow.trials.text import as_number, is_missing
+from lbaflow.trials.text import filled, is_missing, levels_of
 
 MAX_LEVELS, MAX_FACTORS = 8, 2
 GROUP = r"(.*[._ ])?(group|grp|treatment|diagnosis|cond|condition)"
@@ -16,14 +16,13 @@ LIKELY_FACTOR = r"session|cond|emph|instr|size|diffic|congru|coher|cue|freq|load
 BOOKKEEPING = (
     r"trial|block|(^|_)run|index|count|\.this|\.ran|time|date|(^|[._ ])(rep|acc|corr|resp|key|stim|targ|err|seed)|node"
 )
-FIRST_LEVELS = ("pre", "before", "baseline", "control")
 
 
-def row_filters(timed: pd.DataFrame) -> dict[str, dict[str, list[str]]]:
+def row_filters(table: pd.DataFrame) -> dict[str, dict[str, list[str]]]:
     """The config's keep, drop and no_response, from columns that experiment programs are known to write."""
     filters: dict[str, dict[str, list[str]]] = {"keep": {}, "drop": {}, "no_response": {}}
-    for name in timed.columns:
-        values = list(timed[name].unique()) if timed[name].nunique() <= 30 else []
+    for name in table.columns:
+        values = list(table[name].unique()) if table[name].nunique() <= 30 else []
         marks = [value for value in values if value.lower() in CORRECT_CODES]
         if name.lower() == "zone type":
             filters["keep"][name] = [value for value in values if re.match("response|timelimit", value)]
@@ -35,15 +34,6 @@ def row_filters(timed: pd.DataFrame) -> dict[str, dict[str, list[str]]]:
             practice = marks if is_flag else [value for value in values if re.match("prac(t|proc|$)", value.lower())]
             filters["drop"][name] = practice if len(practice) < len(values) else []
     return {key: {name: values for name, values in own.items() if values} for key, own in filters.items()}
-
-
-def levels_of(column: pd.Series) -> list[str]:
-    """Numbers by size and words as they first appear, but a baseline first: shifts are measured from it."""
-    found = list(filled(column).unique())
-    if all(as_number(level) is not None for level in found):
-        return sorted(found, key=lambda level: as_number(level) or 0)
-    distinct = list({level.casefold(): level for level in reversed(found)}.values())[::-1]
-    return sorted(distinct, key=lambda level: not level.lower().startswith(FIRST_LEVELS))
 
 
 def split_by_scope(trials: pd.DataFrame, subject: pd.Series) -> tuple[list[str], list[str]]:
@@ -66,17 +56,17 @@ def group_column(trials: pd.DataFrame, between: list[str]) -> str | None:
     return min(usable, key=lambda name: name.lower() != "group", default=None)
 
 
-def factor_columns(trials: pd.DataFrame, within: list[str]) -> list[str]:
-    """The likeliest few, each of which varies whatever the others' levels are."""
+def factor_columns(trials: pd.DataFrame, within: list[str], group: str | None) -> list[str]:
+    """The likeliest few, each of which varies in every group and whatever the others' levels are."""
     likely = [name for name in within if re.search(LIKELY_FACTOR, name.lower())]
     others = [name for name in within if name not in likely and not re.search(BOOKKEEPING, name.lower())]
-    chosen: list[str] = []
+    chosen = [group] if group else []
     for name in likely or others:
         cells = len(trials[[*chosen, name]].drop_duplicates())
         crossed = cells == trials[name].nunique() * (len(trials[chosen].drop_duplicates()) if chosen else 1)
-        if crossed and len(chosen) < MAX_FACTORS:
+        if crossed and len(chosen) < MAX_FACTORS + bool(group):
             chosen.append(name)
-    return chosen
+    return chosen[bool(group) :]
 
 
 def factor_name(column: str) -> str:

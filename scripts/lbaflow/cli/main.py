@@ -14,7 +14,7 @@ a first analysis:
   lbaflow check               see the people, cells, exclusions and jobs
   lbaflow run                 fit, and write results/report.html
 
-exit codes: 0 done; 1 a job failed, such as a fit that did not converge; {BAD_INPUT} the command, config or data must change
+exit codes: 0 done; 1 a job failed, as when a fit does not converge; {BAD_INPUT} bad command, config or data
 """
 
 
@@ -81,6 +81,7 @@ def _run(folder: Path, for_snakemake: list[str]) -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     ours, for_snakemake = _split(sys.argv[1:])
     options = _parser().parse_args(ours)
     try:

@@ -36,14 +36,17 @@ class Design:
     def of(cls, trials: pd.DataFrame, spec: ModelSpec) -> Self:
         """Raises InputError if the trials cannot identify the model."""
         check_formulas(spec)
-        design = cls(spec, trials, (), _responses(trials, spec))
-        seen = trials[design.cell_columns].drop_duplicates().itertuples(index=False, name=None)
-        design = replace(design, cells=tuple(sorted(set(seen))) or ((),))
+        design = cls(spec, trials, (), _responses(trials, spec)).narrowed()
         if len(design.cells) > MAX_CELLS:
             raise InputError(f"the model's factors make {len(design.cells):,} cells; the limit is {MAX_CELLS}")
         if len(design.parameters) > MAX_PARAMETERS:
             raise InputError(f"{len(design.parameters)} parameters a person; the limit is {MAX_PARAMETERS}")
         return design
+
+    def narrowed(self) -> Self:
+        """With only the cells, and so the parameters, that its own trials have."""
+        seen = self.trials[self.cell_columns].drop_duplicates().itertuples(index=False, name=None)
+        return replace(self, cells=tuple(sorted(seen)) if self.cell_columns else ((),))
 
     def with_trials(self, trials: pd.DataFrame) -> Self:
         """The same parameters over other trials of the same cells."""
@@ -92,7 +95,8 @@ class Design:
 
     @cached_property
     def cell_columns(self) -> list[str]:
-        return ["stimulus" if name == ACCUMULATOR else name for name in factors_of(self.spec, *FAMILIES)]
+        names = ("stimulus" if name == ACCUMULATOR else name for name in factors_of(self.spec, *FAMILIES))
+        return list(dict.fromkeys(names))
 
     @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
@@ -159,5 +163,10 @@ def _responses(trials: pd.DataFrame, spec: ModelSpec) -> tuple[str, ...]:
         raise InputError(
             f"a formula with `accumulator` needs stimulus and response to use the same {spec.choices} labels, "
             f"one for each choice; found {', '.join(responses[:20])}"
+        )
+    if (disagree := (trials["stimulus"] == trials["response"]) != trials["correct"].astype(bool)).any():
+        raise InputError(
+            f"a formula with `accumulator` needs stimulus to be the right response, but `correct` says otherwise in "
+            f"{disagree.sum():,} trials, the first of subject {trials['subject'][disagree].iloc[0]}"
         )
     return tuple(responses)

@@ -12,6 +12,21 @@ def designs_of(study: Study, task: str, trials: pd.DataFrame) -> dict[str, Desig
     for model in study.tasks[task].models:
         try:
             designs[model] = Design.of(trials, study.spec(task, model))
+            _check_groups(designs[model])
         except InputError as error:
             raise InputError(f"model {model}: {error}") from None
     return designs
+
+
+def _check_groups(design: Design) -> None:
+    """A location that is a group's own must rest on that group's trials, or its contrasts would only show the prior."""
+    own_to_groups = [
+        name for name, shared in zip(design.parameter_names, design.shared_location, strict=True) if not shared
+    ]
+    for group in design.groups if len(design.groups) > 1 and own_to_groups else ():
+        informed = design.unit(group).narrowed().parameter_names
+        if missing := [name for name in own_to_groups if name not in informed]:
+            raise InputError(
+                f"the group {group} has no trials that bear on {missing[0]}. Leave out that group or level, or let the "
+                "groups share this parameter, by naming only the others under the model's `by_group`"
+            )

@@ -21,17 +21,23 @@ from lbaflow.trials.text import as_number, map_labels
 SAMPLE_LINES = 40
 SEPARATORS = [",", ";", "\t", "|", " "]
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_TOO_LARGE = f"is too large: the limits are {MAX_TRIALS:,} rows and {MAX_FILE_BYTES / 1e9:g} GB"
+_EMPTY = "is empty; it needs a header line and a row for each trial"
 
 
 def read_table(path: Path, layout: FileFormat, expected: Collection[str] = ()) -> pd.DataFrame:
     """`expected` are names that the header is likely to hold."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(_TOO_LARGE)
+        if not 0 < path.stat().st_size <= MAX_FILE_BYTES:
+            raise InputError(_TOO_LARGE if path.stat().st_size else _EMPTY)
         if typed := _TYPED.get(path.suffix.lower()):
             table = as_text(typed(path, layout))
         else:
-            cells = _sheet(path, layout) if path.suffix.lower() in (".xlsx", ".xlsm") else _delimited(path, layout)
+            cells = (
+                _sheet(path, layout, expected)
+                if path.suffix.lower() in (".xlsx", ".xlsm")
+                else _delimited(path, layout)
+            )
             table = _under_header(cells, layout, expected)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -61,9 +67,6 @@ def _text(column: pd.Series) -> pd.Series:
     ).astype("str")
 
 
-_TOO_LARGE = f"is too large: the limits are {MAX_TRIALS:,} rows and {MAX_FILE_BYTES / 1e9:g} GB"
-
-
 def _delimited(path: Path, layout: FileFormat) -> pd.DataFrame:
     from charset_normalizer import from_bytes
     from clevercsv import Sniffer
@@ -76,7 +79,7 @@ def _delimited(path: Path, layout: FileFormat) -> pd.DataFrame:
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("is not text that can be read. Save it as CSV or .xlsx, or name its `file: {encoding: ...}`")
     if not text.strip():
-        raise InputError("is empty; it needs a header line and a row for each trial")
+        raise InputError(_EMPTY)
     lines = io.StringIO(text, newline=None)
     sample = list(islice(filter(str.strip, islice(lines, layout.skip_lines, None)), SAMPLE_LINES))
     separator = layout.separator or getattr(Sniffer().detect("".join(sample), SEPARATORS), "delimiter", "") or ","
@@ -88,12 +91,20 @@ def _delimited(path: Path, layout: FileFormat) -> pd.DataFrame:
     return as_text(cells)
 
 
-def _sheet(path: Path, layout: FileFormat) -> pd.DataFrame:
+def _sheet(path: Path, layout: FileFormat, expected: Collection[str]) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore"):
         sheets = pd.read_excel(
             path, sheet_name=None, header=None, dtype=object, keep_default_na=False, nrows=MAX_TRIALS
         )
-    return as_text(_chosen({name: sheet for name, sheet in sheets.items() if len(sheet)}, layout))
+    tables = {name: as_text(sheet) for name, sheet in sheets.items() if sheet.shape[1] > 1}
+    # A workbook often has notes or a summary beside its trials.
+    wanted = {name.casefold() for name in expected}
+    named = {
+        name: len(wanted & {cell.casefold() for cell in own.head(SAMPLE_LINES).to_numpy().flat})
+        for name, own in tables.items()
+    }
+    likely = {name: own for name, own in tables.items() if layout.table or named[name] == max(named.values())}
+    return _chosen(likely, layout)
 
 
 def _spss(path: Path, _: FileFormat) -> pd.DataFrame:
@@ -145,7 +156,7 @@ def _under_header(cells: pd.DataFrame, layout: FileFormat, expected: Collection[
 def _header_position(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
     """The row with the most expected names, and then with the most different words: titles have few, trials fewer."""
     if not rows:
-        raise InputError("is empty; it needs a header line and a row for each trial")
+        raise InputError(_EMPTY)
     wanted = {name.casefold() for name in expected}
     words = [{cell.casefold() for cell in row if cell and as_number(cell) is None} for row in rows]
     position = max(range(len(rows)), key=lambda k: (len(words[k] & wanted), len(words[k])))

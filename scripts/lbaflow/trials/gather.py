@@ -62,7 +62,7 @@ def gather(tables: Mapping[str, pd.DataFrame], reading: Reading, grouped: bool, 
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
     if not parts:
-        raise InputError(f"{listing(tables)}: has a header but no trials")
+        raise InputError(f"{next(iter(tables), reading.people)}: has a header but no trials")
     rows = pd.concat(parts, join="inner")
     if "correct" not in rows and not {"stimulus", "response"} <= set(rows.columns):
         raise InputError("some files have `correct`, and others only `stimulus` and `response`; make them alike")

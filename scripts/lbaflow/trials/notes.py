@@ -13,7 +13,8 @@ def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading, deadl
     if deadline_inferred:
         notes.append(
             f"{counts['no_response'].sum():,} trials have no response, so there was a deadline. rt_window gives no "
-            f"upper limit, so the slowest RT, {trials['rt'].max():g} s, is taken as one. State the real one if you know it."
+            f"upper limit, so the slowest RT, {trials['rt'].max():g} s, is taken as one. "
+            "State the real one if you know it."
         )
     lost = counts[_LOSSES].sum(axis=1)
     for subjects, what in [

@@ -57,13 +57,15 @@ def outcomes_of(rows: pd.DataFrame, reading: Reading) -> Outcomes:
 def _blank_time_outs(rows: pd.DataFrame, timed: pd.Series, scored: pd.Series, reading: Reading) -> pd.Series:
     """Rows with neither RT nor accuracy. Some programs write time-outs so, and others their instruction screens.
 
-    They are time-outs only if nothing else in the files is half filled, and they hold all else that trials do.
+    They are time-outs if the files hardly ever leave just one of the two out, and they hold all else that trials do.
     """
     # The key that was pressed is missing too, so one cell may be.
     like_a_trial = rows[FILLED] >= rows[FILLED][timed & scored].min() - 1
-    for name in ("subject", *reading.factors):
-        like_a_trial &= (rows[name] != "") | (rows[name][scored] == "").any()
-    return like_a_trial & ~scored & (rows["rt"].pipe(is_missing) | ~timed) & (timed == scored).all()
+    like_a_trial &= rows["subject"] != ""
+    for name in reading.factors:
+        like_a_trial &= ~is_missing(rows[name]) | rows[name].isin(rows[name][scored].unique())
+    blank = like_a_trial & ~scored & ~timed
+    return blank & (10 * (timed != scored).sum() < blank.sum())
 
 
 def _lacks_response(rows: pd.DataFrame, answered: pd.Series) -> pd.Series:
@@ -80,7 +82,7 @@ def _lacks_response(rows: pd.DataFrame, answered: pd.Series) -> pd.Series:
 
 
 def check_unit(rt: pd.Series, subject: pd.Series, reading: Reading) -> None:
-    typical = rt.groupby(subject, sort=False).median()
+    typical = rt.groupby([rt.index.get_level_values(0), subject], sort=False).median()
     wrong = typical[~typical.between(SHORTEST_TYPICAL_RT, LONGEST_TYPICAL_RT)]
     if wrong.empty:
         return
@@ -88,10 +90,10 @@ def check_unit(rt: pd.Series, subject: pd.Series, reading: Reading) -> None:
     fits_other = SHORTEST_TYPICAL_RT <= written / SECONDS[other] <= LONGEST_TYPICAL_RT
     advice = f"Set `rt_unit: {other}`" if fits_other else "Check that `columns.rt` names the response time"
     if len(wrong) < len(typical):
-        advice = "Other subjects' can; give all RTs one unit, or `drop` this subject"
-    file = place(rt, subject == wrong.index[0]).rpartition(",")[0]
+        advice = "The other RTs can; give all one unit, or leave these out"
+    file, who = wrong.index[0]
     raise InputError(
-        f"{file}: subject {wrong.index[0]}'s median RT is {written:g}, which cannot be in {reading.rt_unit}. {advice}"
+        f"{file}: subject {who}'s median RT is {written:g}, which cannot be in {reading.rt_unit}. {advice}"
     )
 
 
@@ -108,8 +110,9 @@ def score_responses(rows: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame,
             )
         if "correct" not in rows and len(set(named.values())) < min(len(stimuli), rows["response"].nunique()):
             raise InputError(
-                f"stimuli ({listing(sorted(stimuli))}) and responses ({listing(sorted(rows['response'].unique()))}) are "
-                "labelled differently. Give the right response as `stimulus`, or use `relabel: {response: {OLD: NEW}}`"
+                f"stimuli ({listing(sorted(stimuli))}) and responses ({listing(sorted(rows['response'].unique()))}) "
+                "are labelled differently. Give the right response as `stimulus`, or use "
+                "`relabel: {response: {OLD: NEW}}`"
             )
         if len(set(named.values())) == len(stimuli) == reading.choices:
             invalid = ~rows["response"].isin(stimuli)

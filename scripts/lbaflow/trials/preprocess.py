@@ -42,6 +42,8 @@ class Prepared(NamedTuple):
 
 
 def preprocess(files: Sequence[Path], reading: Reading, groups: Sequence[str], folder: Path = Path()) -> Prepared:
+    # A glob may also match the table of people.
+    files = [file for file in files if not reading.people or file.resolve() != (folder / reading.people).resolve()]
     return prepare(read_files(files, reading), reading, groups, folder)
 
 
@@ -138,8 +140,9 @@ def _levels(rows: pd.DataFrame, name: str, levels: Sequence[str]) -> pd.Series:
         )
     if (blank := is_missing(column) & ~column.isin(found) & rows[_RESPONDED]).any():
         raise InputError(
-            f"{place(rows, blank)}: {name} is blank in this trial, and in {blank.sum() - 1:,} more. Give them a level "
-            f'with `relabel: {{{name}: {{"": NAME}}}}` and list it under `{key}`, or leave them out with `drop: {{{name}: ""}}`'
+            f"{place(rows, blank)}: {name} is blank here, and in {blank.sum():,} trials in all. Give them a level "
+            f'with `relabel: {{{name}: {{"": NAME}}}}` and list it under `{key}`, or leave them out with '
+            f'`drop: {{{name}: ""}}`'
         )
     return map_labels(column, found.get)
 
@@ -149,8 +152,9 @@ def _check_one_group_each(rows: pd.DataFrame) -> None:
     if not people.index.is_unique:
         subject = people.index[people.index.duplicated()][0]
         raise InputError(
-            f"subject {subject} is in the groups {listing(sorted(people[subject]))}. If these are different people, join the "
-            "columns into one id: `columns: {subject: [group, subject]}`. If everybody did both, make it a factor"
+            f"subject {subject} is in the groups {listing(sorted(people[subject]))}. If these are different "
+            "people, join the columns into one id: `columns: {subject: [group, subject]}`. If everybody "
+            "did both, make it a factor"
         )
 
 

@@ -1,11 +1,13 @@
 """The text in a table's cells: missing values, labels and numbers as people write them."""
 
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none", "undefined", "[]", ".", "-"})
+FIRST_LEVELS = ("pre", "before", "baseline", "control")
 
 
 def map_labels(column: pd.Series, change: Callable[[str], object]) -> pd.Series:
@@ -18,11 +20,24 @@ def is_missing(column: pd.Series) -> pd.Series:
     return column.str.lower().isin(MISSING)
 
 
+def filled(column: pd.Series) -> pd.Series:
+    return column[~is_missing(column)]
+
+
 def as_number(label: str) -> float | None:
     try:
         return float(label.replace(",", ".")) if any(map(str.isdigit, label)) and "_" not in label else None
     except ValueError:
         return None
+
+
+def levels_of(column: pd.Series) -> list[str]:
+    """Numbers by size and words as they first appear, but a baseline first: shifts are measured from it."""
+    found = list(filled(column).unique())
+    if all(as_number(level) is not None for level in found):
+        return sorted(found, key=lambda level: as_number(level) or 0)
+    distinct = list({level.casefold(): level for level in reversed(found)}.values())[::-1]
+    return sorted(distinct, key=lambda level: not level.lower().startswith(FIRST_LEVELS))
 
 
 def spellings(found: Iterable[str], wanted: Collection[str]) -> dict[str, str]:
@@ -31,11 +46,15 @@ def spellings(found: Iterable[str], wanted: Collection[str]) -> dict[str, str]:
     The number is tried only for a wanted label that nothing found spells, as when a spreadsheet made 0.10 into 0.1.
     """
     found = list(found)
-    by_case = _unique(wanted, str.casefold)
-    matched = {label: label if label in wanted else by_case.get(label.casefold()) for label in found}
+    by_case = _unique(wanted, _folded)
+    matched = {label: label if label in wanted else by_case.get(_folded(label)) for label in found}
     by_number = _unique(set(wanted) - set(matched.values()), as_number)
     matched |= {label: by_number.get(as_number(label)) for label in found if matched[label] is None}
     return {label: match for label, match in matched.items() if match is not None}
+
+
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def _unique(labels: Iterable[str], key: Callable[[str], object]) -> dict[object, str]:

@@ -38,10 +38,11 @@ def window_of(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 def _limit(rows: pd.DataFrame, limit: float | str | None, none: float, reading: Reading) -> float | pd.Series:
     if not isinstance(limit, str):
         return none if limit is None else limit
-    values = numbers(rows[given(limit)], reading.file.thousands)
+    text = rows[given(limit)]
+    values = numbers(text, reading.file.thousands)
     if (wrong := ~(values >= 0)).any():
         raise InputError(
-            f"{place(rows, wrong)}: rt_window needs a time in the column {limit}, not {rows[given(limit)][wrong].iloc[0]!r}"
+            f"{place(rows, wrong)}: rt_window needs a time in the column {limit}, not {text[wrong].iloc[0]!r}"
         )
     # Such a column may follow the RTs' unit or the config's, and no real limit could be taken for both.
     in_milliseconds = values.max() > (LONGEST_TYPICAL_RT if reading.rt_unit == "s" else LONGEST_TYPICAL_RT / 3)
