@@ -35,7 +35,7 @@ stand_ins:
     formulas: {B: session, vc: session}
     trials_per_cell: 100
     population:
-      people_per_group: 12
+      people_per_group: 10
       location:
         A: 1.0
         B[pre]: 1.6
@@ -49,7 +49,7 @@ stand_ins:
     formulas: {B: session, vc: set_size + session}
     trials_per_cell: 40
     population:
-      people_per_group: 12
+      people_per_group: 10
       location:
         A: 1.5
         B[pre]: 2.8

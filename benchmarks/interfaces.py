@@ -60,7 +60,8 @@ def measure() -> list[Row]:
         folder = Path(scratch, "small")
         shutil.rmtree(folder / "results")
         costs["Snakemake", "two models to a report", "small"] = timed_command(snakemake(folder))
-        _write_study(folder, *SIZES["small"], loo=True, **EXPERIMENTS)
+        people, trials = SIZES["small"]
+        _write_study(folder, people, trials, loo=True, **EXPERIMENTS)
         for target in (*EXPERIMENTS, "results/study/loo.csv"):
             costs["Snakemake", Path(target).stem, "small"] = timed_command(snakemake(folder, target))
     return [

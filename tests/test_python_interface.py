@@ -69,3 +69,12 @@ def test_a_free_drift_sd_and_a_bias_are_recovered():
 def test_mistakes_are_named(call, message):
     with pytest.raises(lbaflow.InputError, match=message):
         call(lbaflow.simulate(20, **VALUES))
+
+
+def test_a_person_with_no_errors_and_one_with_no_second_session_still_give_a_finite_dic():
+    trials = lbaflow.simulate(60, **VALUES, people=4, factors={"session": ["pre", "post"]})
+    trials = trials.query("(subject != '1' or correct == 1) and (subject != '2' or session == 'pre')")
+    with pytest.warns(UserWarning, match="no trial in a cell.*: 2"):
+        fit = lbaflow.fit(trials, {"B": "session"})
+    assert np.isfinite(lbaflow.dic(fit)[["dic", "p_d", "mcse"]]).all(axis=None)
+    assert np.isfinite(lbaflow.summary(fit)["mean"]).all()

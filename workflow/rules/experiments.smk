@@ -50,6 +50,8 @@ rule refit_batch:
         rows=f"{EXPERIMENT}/batches/{{arm}}/{{first}}-{{last}}.csv",
     log:
         "results/logs/{study}/{experiment}/{arm}/batch-{first}-{last}.log",
+    # The longest jobs start first, so that no core idles at the end.
+    priority: 1
     conda:
         "../../envs/sampling.yaml"
     resources:

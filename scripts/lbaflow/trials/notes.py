@@ -23,7 +23,7 @@ def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading, deadl
         (_with_empty_cells(trials, reading), "have no trial in a cell that others in their group have"),
         (_alike_but_for_case(trials), "differ only by case or leading zeros, and are fitted as different people"),
     ]:
-        if len(subjects):
+        if subjects.size:
             notes.append(f"These subjects {what}: {listing(subjects)}.")
     if trials["correct"].mean() < 0.8 / reading.choices:
         notes.append(

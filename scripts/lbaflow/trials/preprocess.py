@@ -69,14 +69,14 @@ def prepare(
     sieve.rows, invalid = score_responses(sieve.rows, reading)
     sieve.leave_out("invalid_response", invalid)
 
-    sieve.rows = sieve.rows.assign(**window_of(sieve.rows, reading).to_dict("series"))
+    sieve.rows = pd.concat([sieve.rows, window_of(sieve.rows, reading)], axis=1)
     sieve.leave_out("too_fast", sieve.rows["rt"] < sieve.rows["window_low"])
     sieve.leave_out("too_slow", sieve.rows["rt"] > sieve.rows["window_high"])
     check_no_pile(sieve.rows)
     counts = sieve.counts()
     inferred = reading.rt_window[1] is None and counts["no_response"].any()
     trials = _tidied(sieve.rows.assign(window_high=sieve.rows["rt"].max()) if inferred else sieve.rows, reading, groups)
-    exclusions = counts[list(REASONS)].stack().rename_axis(["subject", "reason"]).reset_index(name="count")
+    exclusions = counts.reset_index(names="subject").melt("subject", list(REASONS), "reason", "count")
     exclusions = exclusions[exclusions["count"] > 0].reset_index(drop=True)
     return Prepared(trials, exclusions, notes_on(trials, counts, reading, bool(inferred)))
 
