@@ -3,6 +3,7 @@ studies:
   small:
     groups: [control, slow starters]
     loo: true
+    power: {task: choice, model: threshold, replicates: 2}
     tasks:
       choice:
         trials:
