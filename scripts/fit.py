@@ -4,6 +4,7 @@ from lbaflow.steps import checkpoint_of, say, step
 
 with step(globals()) as job:
     from lbaflow.analysis.marks import origin
+    from lbaflow.config.names import file_stem
     from lbaflow.model.design import Design
     from lbaflow.model.spec import ModelSpec, Sampler
     from lbaflow.sampling.run import fit_design
@@ -16,8 +17,8 @@ with step(globals()) as job:
     if job.params.get("pooled"):
         design, seed = design.pooled(), derive_seed(job.params.seed, "null")
     else:
-        design = design.unit(names.unit)
-        seed = derive_seed(job.params.seed, names.study, names.task, names.model, names.unit)
+        (unit,) = (unit for unit in design.spec.fit_units if file_stem(unit) == names.unit)
+        design, seed = design.unit(unit), derive_seed(job.params.seed, names.study, names.task, names.model, unit)
     checkpoint = checkpoint_of(job.output.fit)
     if checkpoint.exists():
         say("found the checkpoint of an earlier run")
@@ -25,4 +26,6 @@ with step(globals()) as job:
     sampler = Sampler(**job.params.sampler)
     fit = fit_design(design, sampler, seed, threads=job.threads, checkpoint=checkpoint, progress=say)
     write_fit(fit, job.output.fit, data=origin(job.params.simulated))
+    if not fit.converged:
+        say("WARNING: not converged. The fit is written, and marked so wherever its numbers appear")
     checkpoint.unlink(missing_ok=True)

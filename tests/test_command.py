@@ -30,7 +30,7 @@ def lbaflow(folder, *arguments):
 def initialised(folder, files, people=None, header=None):
     init(list(map(str, files)), folder, people, header, None, False)
     config, (task,) = checked(folder)
-    return config.studies["study"], config.studies["study"].tasks["task"], task.prepared
+    return config.studies["study"], config.studies["study"].tasks["main"], task.prepared
 
 
 @pytest.fixture
@@ -110,6 +110,13 @@ def test_check_prints_people_cells_exclusions_and_jobs(tmp_path, capsys):
     assert not (tmp_path / "results").exists()
 
 
+def test_a_group_whose_label_looks_like_markup_gets_its_fit(tmp_path):
+    groups = ["<b>&_%", "older adults"]
+    write_study(tmp_path, simulated_trials(groups), {"m": {}}, groups=groups)
+    assert lbaflow(tmp_path, "run", ".", "results/s/t/m/summary.csv").returncode == 0
+    assert set(pd.read_csv(tmp_path / "results/s/t/m/summary.csv").query("level == 'scale'")["unit"]) == set(groups)
+
+
 def test_a_group_with_no_trials_for_its_own_parameter_is_refused(tmp_path):
     trials = simulated_trials(("a", "b"), factors={"cue": ["x", "y"]}).query("group == 'a' or cue == 'x'")
     settings = {"task": {"factors": {"cue": ["x", "y"]}}, "groups": ["a", "b"]}
@@ -123,6 +130,7 @@ def test_a_group_with_no_trials_for_its_own_parameter_is_refused(tmp_path):
     [
         ({"columns": {"rt": "latency"}}, False, "columns: {rt: NAME}"),
         ({"rt_unit": "ms"}, False, "Set `rt_unit: s`"),
+        ({"models": {"m": {"t0": 0.9}}}, False, "t0 is fixed at 0.9 s"),
         ({}, True, "trials.csv: is empty"),
         ({"choises": 2}, False, "Did you mean 'choices'?"),
     ],

@@ -133,6 +133,29 @@ def test_psychopy(read, clean):
     assert "slowest RT" in prepared.notes[0]
 
 
+def test_another_blocks_rows_are_not_time_outs(read, clean):
+    other = pd.DataFrame({"subject": "p1", "cue": "fast", "second.rt": np.linspace(0.4, 1, 50), "second.corr": 1})
+    assert_same(read(pd.concat([clean, other]), **CUE), clean, not_a_trial=50)
+
+
+def test_a_copied_file_is_refused(read, clean):
+    with pytest.raises(InputError, match=r"b\.csv is a copy of .*a\.csv"):
+        read({"a.csv": clean, "b.csv": clean})
+
+
+@pytest.mark.parametrize(
+    ("change", "settings", "note"),
+    [
+        (lambda t: t, {"drop": {"cue": "practise"}}, "drop.cue matches no row; found are fast, café"),
+        (lambda t: t.assign(group=np.resize(["a", "b"], 80)), {}, "in two groups, and each is fitted as one person"),
+        (lambda t: t.assign(correct=t["correct"] * (t["subject"] == "p1")), {}, "their keys: p2"),
+    ],
+)
+def test_what_may_be_a_mistake_is_noted(read, clean, change, settings, note):
+    (found,) = read(change(clean), **settings).notes
+    assert note in found
+
+
 def test_instruction_rows_alone_do_not_suggest_a_deadline(read, clean):
     rows = pd.concat([pd.DataFrame({"subject": ["p1", "p2"]}), clean.assign(thisN=1, word="red", keys="a")])
     prepared = read(rows)

@@ -3,6 +3,7 @@
 import re
 from importlib.metadata import version
 
+from lbaflow.config.names import file_stem
 from lbaflow.report.names import EXPERIMENT_FILES, MODEL_FILES, STUDY_FILES
 from lbaflow.sources import source_hash
 
@@ -33,7 +34,7 @@ WILDCARDS = {
     "study": any_of(SETTINGS.studies),
     "task": any_of(task for study in STUDIES for task in study.tasks),
     "model": any_of(model for study in STUDIES for task in study.tasks.values() for model in task.models),
-    "unit": any_of(["all", *(group for study in STUDIES for group in study.groups)]),
+    "unit": any_of(["all", *(file_stem(group) for study in STUDIES for group in study.groups)]),
 }
 
 
@@ -80,7 +81,8 @@ def each_model(study, name):
 
 
 def fit_files(study, task, model):
-    return [f"results/{study}/{task}/{model}/{unit}.nc" for unit in SETTINGS.studies[study].spec(task, model).fit_units]
+    units = SETTINGS.studies[study].spec(task, model).fit_units
+    return [f"results/{study}/{task}/{model}/{file_stem(unit)}.nc" for unit in units]
 
 
 def model_fits(wildcards):
@@ -91,7 +93,7 @@ def model_fits(wildcards):
 def fit_spec(wildcards):
     spec = spec_of(wildcards)
     with refusals():
-        if wildcards.unit not in spec.fit_units:
+        if wildcards.unit not in map(file_stem, spec.fit_units):
             raise InputError(
                 f"the model {wildcards.model} has no fit {wildcards.unit}; it has {', '.join(spec.fit_units)}"
             )

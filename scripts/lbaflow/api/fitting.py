@@ -52,6 +52,8 @@ def fit(
     """
     if not isinstance(trials, pd.DataFrame):
         raise InputError(f"trials must be a pandas DataFrame, not {type(trials).__name__}")
+    if not isinstance(model, Mapping | None):
+        raise InputError('model must be a dict of formulas, such as {"B": "emphasis"}')
     table = as_text(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
     study = study_of(model, {"factors": _factors_named(model or {}, trials, settings), **settings})
     task = study.tasks[TASK]

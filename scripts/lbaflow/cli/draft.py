@@ -47,6 +47,8 @@ class Draft:
         named = {ours: name for ours, name in self.theirs.items() if name != ours}
         reason = "Our name, then yours. Those that agree need no entry."
         reason += f" Subject ids repeat across {self.ids[0]}, so the two are joined." if self.ids else ""
+        if others := [name for name in columns.named(table, columns.RT) if name != self.theirs["rt"]]:
+            reason += f" Other columns look like RTs too, and are not used: {listing(others, 5)}."
         self.task["columns"] = (named | ({"subject": self.ids} if self.ids else {}), reason)
 
     def _filter(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -67,7 +69,7 @@ class Draft:
         if not correct and not stimulus:
             raise InputError(
                 f"no column looks like accuracy, and no two like the right and the given response; found are "
-                f"{listing(timed.columns)}. Rename one to correct, or write config.yaml by hand"
+                f"{listing(timed.columns)}. Write config.yaml by hand, with `columns` and `accuracy_codes`"
             )
         found = {"correct": correct, "stimulus": stimulus, "response": response}
         self.theirs |= {ours: name for ours, name in found.items() if name}
@@ -82,8 +84,9 @@ class Draft:
         right, *others = codes.value_counts().index
         if set(codes) <= {"1", "2", "3"}:
             right, others = "1", ["2"]
-            marks = self.task.get("no_response", ({},))[0] | {name: ["3"]}
-            self.task["no_response"] = (marks, FILTER_REASONS["no_response"])
+            if "3" in set(codes):
+                marks = self.task.get("no_response", ({},))[0] | {name: ["3"]}
+                self.task["no_response"] = (marks, FILTER_REASONS["no_response"])
         elif len(others) != 1:
             return
         self.task["accuracy_codes"] = (
@@ -124,12 +127,13 @@ class Draft:
                 "Blank in some trials, which get a level.",
             )
         levels = {factor: levels_of(trials[name]) + ["other"] * (factor in blank) for factor, name in chosen.items()}
-        passed_over = [name for name in between + within if name not in (group, *chosen.values())]
         reason = "These vary within people." if chosen else "No column looks like a condition."
-        self.task["factors"] = (
-            levels,
-            reason + f" Not used, so pooled over: {listing(passed_over, 10)}." * bool(passed_over),
-        )
+        if pooled := [name for name in within if name not in chosen.values()]:
+            reason += f" Not used, so pooled over: {listing(pooled, 10)}."
+        self.task["factors"] = (levels, reason)
+        if between and not group:
+            advice = f"To compare groups, list them here, and name one of {listing(between, 10)} as the `group` column."
+            self.study["groups"] = (None, advice)
 
     def _models(self) -> None:
         formula = " + ".join(["1", *self.task["factors"][0]])
@@ -143,7 +147,7 @@ class Draft:
             "studies:",
             "  study:",
         ]
-        return "\n".join([*lines, *_lines(self.study, 4), "    tasks:", "      task:", *_lines(self.task, 8), ""])
+        return "\n".join([*lines, *_lines(self.study, 4), "    tasks:", "      main:", *_lines(self.task, 8), ""])
 
     def guesses(self) -> list[str]:
         entries = (self.study | self.task).items()

@@ -45,7 +45,7 @@ def init(
     print(f"Wrote {config}, with these guesses:", *draft.guesses(), sep="\n  ")
     if problem:
         raise InputError(f"{config} does not run yet. {problem}")
-    print(f"Read it, then: lbaflow check {folder}, and lbaflow run {folder}")
+    print("Read it. Then, in its folder: `lbaflow check` and `lbaflow run`")
 
 
 def _write_and_check(draft: Draft, config: Path) -> BaseException | None:

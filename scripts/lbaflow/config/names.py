@@ -42,8 +42,13 @@ def check_distinct(labels: tuple[str, ...]) -> tuple[str, ...]:
 def check_distinct_paths(names: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for name in check_distinct(tuple(names)):
-        if (other := seen.setdefault(name.casefold(), name)) != name:
+        if (other := seen.setdefault(file_stem(name).casefold(), name)) != name:
             raise ValueError(f"{other!r} and {name!r} differ only by case, so would be one path on macOS or Windows")
+
+
+def file_stem(group: str) -> str:
+    """The name of a group's fit. Snakemake would take <name> in a path for a variable."""
+    return group.replace("<", "%3C").replace(">", "%3E")
 
 
 def _folder_name(*reserved: str) -> Callable[[str], str]:

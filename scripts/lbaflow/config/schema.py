@@ -14,6 +14,7 @@ from lbaflow.model.formula import check_formulas
 from lbaflow.model.spec import DEFAULT_PRIORS, DRIFTS, EVERYBODY, ModelSpec, Positive, Prior, Sampler, Settings
 
 MAX_GROUPS = 50
+LONGEST_T0 = 20
 EXPERIMENTS = ("power", "planning", "calibration", "recovery", "model_recovery")
 
 
@@ -107,6 +108,8 @@ class Study(Settings):
         for name, change in self.priors.items():
             if name not in DEFAULT_PRIORS:
                 raise ValueError(f"priors.{name}: not a parameter; they are {', '.join(DEFAULT_PRIORS)}")
+            if name == "t0" and change.location and change.location[0] > LONGEST_T0:
+                raise ValueError("priors.t0.location: is in seconds, whatever rt_unit is, such as [0.3, 0.3]")
             always = DEFAULT_PRIORS[name].truncated
             if name not in DRIFTS and change.truncated not in (None, always):
                 raise ValueError(f"priors.{name}.truncated: {name} is {'always' if always else 'never'} truncated")

@@ -42,6 +42,8 @@ class Model(Settings):
     @model_validator(mode="before")
     @classmethod
     def _empty_is_the_baseline(cls, value: Any) -> Any:
+        if isinstance(value, dict) and "v" in value:
+            raise ValueError("v: the drifts are vc, for the correct accumulator, and ve, for the others")
         return {} if value is None else value
 
     @property

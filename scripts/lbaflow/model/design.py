@@ -164,9 +164,4 @@ def _responses(trials: pd.DataFrame, spec: ModelSpec) -> tuple[str, ...]:
             f"a formula with `accumulator` needs stimulus and response to use the same {spec.choices} labels, "
             f"one for each choice; found {', '.join(responses[:20])}"
         )
-    if (disagree := (trials["stimulus"] == trials["response"]) != trials["correct"].astype(bool)).any():
-        raise InputError(
-            f"a formula with `accumulator` needs stimulus to be the right response, but `correct` says otherwise in "
-            f"{disagree.sum():,} trials, the first of subject {trials['subject'][disagree].iloc[0]}"
-        )
     return tuple(responses)

@@ -49,8 +49,10 @@ def _check_terms(family: str, formula: str, spec: ModelSpec) -> None:
     if () in parsed[1:]:
         raise InputError(f"{family}: {formula}: `1` can only be the first term")
     for name, uses in Counter(name for term in parsed for name in term).items():
+        if name == "group":
+            raise InputError(f"{family}: {formula}: groups differ without a formula; see `groups` and `by_group`")
         if name not in spec.factors and name != ACCUMULATOR:
-            known = ", ".join([*spec.factors, ACCUMULATOR])
-            raise InputError(f"{family}: {formula}: {name!r} is not a factor; join any of {known} with `:` or `+`")
+            known = f"the factors are {', '.join(spec.factors)}" if spec.factors else "list its levels under `factors`"
+            raise InputError(f"{family}: {formula}: {name!r} is not a factor; {known}. Join factors with `:` or `+`")
         if uses > 1:
             raise InputError(f"{family}: {formula}: {name} appears twice, so its effects cannot be told apart")

@@ -57,5 +57,5 @@ def _sentence(row: Mapping[Any, Any]) -> str:
         change = f"the change in {row['parameter']} from {row['baseline_level']} to {row['level']}"
         claim = f"{change} is more positive in {groups[0]} than in {groups[1]}"
     low, high = sorted([sign * row["hdi_low"], sign * row["hdi_high"]])
-    odds = f"odds {wording.odds(row['log_odds'], row['is_bound'])} to 1, {row['evidence']}"
+    odds = f"odds {wording.odds(row['log_odds'], row['is_bound'])} to 1: {row['evidence']} evidence"
     return f"{claim}, by {wording.number(abs(row['mean']))} {wording.interval(low, high)} ({odds})"

@@ -77,14 +77,15 @@ def power_section(rows: pd.DataFrame, settings: Power, digest: Digest) -> tuple[
 
 
 def _power_finding(rates: pd.DataFrame, size: str) -> str:
-    known = rates.dropna(subset=["power", "false_positives"]).sort_values("power")
+    known = rates.dropna(subset=["power", "false_positives"])
     if known.empty:
         return "Too few replicates converged to say anything of power."
-    least, most = known.iloc[0], known.iloc[-1]
+    most = known[known["power"] == known["power"].max()]
+    names = wording.listing(list(most["parameter"].unique()), 3)
     return (
-        f"At odds of {HEADLINE_ODDS} to 1, power runs from {least['power']:.0%} for {least['parameter']} to "
-        f"{most['power']:.0%} for {most['parameter']}, and false positives from "
-        f"{percent(known['false_positives'].min())} to {percent(known['false_positives'].max())} ({size})."
+        f"At odds of {HEADLINE_ODDS} to 1, power is highest for {names}, "
+        f"at {known['power'].max():.0%}, and at its lowest is {known['power'].min():.0%}. No measure has more than "
+        f"{percent(known['false_positives'].max())} false positives ({size})."
     )
 
 

@@ -82,7 +82,7 @@ def _verdict(task: str, rows: pd.DataFrame) -> str:
     if others["strongly_worse"].all():
         return f"{text}, which is strong evidence."
     rivals = others["model"][~others["strongly_worse"]]
-    return f"{text}. The evidence is not strong against {wording.listing(list(rivals))}."
+    return f"{text}. Not ruled out: {wording.listing([f'the model {rival}' for rival in rivals])}."
 
 
 def _doubts(dic: pd.DataFrame) -> list[str]:

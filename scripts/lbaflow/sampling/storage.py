@@ -91,8 +91,8 @@ def read_tree(path: str | PathLike[str]) -> xr.DataTree:
     try:
         with xr.open_datatree(path, engine="h5netcdf") as tree:
             return tree.load()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read as a fit: {error}") from None
+    except OSError:
+        raise InputError(f"{path} {'is not a netCDF file' if Path(path).exists() else 'does not exist'}") from None
 
 
 def read_fit(path: str | Path) -> Fit:

@@ -13,6 +13,9 @@ def designs_of(study: Study, task: str, trials: pd.DataFrame) -> dict[str, Desig
         try:
             designs[model] = Design.of(trials, study.spec(task, model))
             _check_groups(designs[model])
+            _check_fixed_t0(designs[model])
+            if designs[model].responses:
+                _check_stimuli(trials)
         except InputError as error:
             raise InputError(f"model {model}: {error}") from None
     return designs
@@ -30,3 +33,18 @@ def _check_groups(design: Design) -> None:
                 f"the group {group} has no trials that bear on {missing[0]}. Leave out that group or level, or let the "
                 "groups share this parameter, by naming only the others under the model's `by_group`"
             )
+
+
+def _check_fixed_t0(design: Design) -> None:
+    t0, rt, guesses = design.spec.formula("t0"), design.trials["rt"], design.spec.contaminants
+    unguessable = rt[~rt.between(*guesses.rt)] if guesses and guesses.rate else rt
+    if not isinstance(t0, str) and t0 >= min(rt.median(), unguessable.min()):
+        raise InputError(f"t0 is fixed at {t0:g} s, but RTs start at {rt.min():g} s. Lower it, or raise rt_window")
+
+
+def _check_stimuli(trials: pd.DataFrame) -> None:
+    if (disagree := (trials["stimulus"] == trials["response"]) != trials["correct"].astype(bool)).any():
+        raise InputError(
+            f"a formula with `accumulator` needs stimulus to be the right response, but `correct` says otherwise in "
+            f"{disagree.sum():,} trials, the first of subject {trials['subject'][disagree].iloc[0]}"
+        )

@@ -1,5 +1,6 @@
 """A task's files as one table of text, under our names for the columns."""
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
 
 FILLED = "cells: filled"
 """A column that counts a row's cells in the columns that the task does not use."""
+UNUSED_GROUP = "group: unused"
 
 
 def given(name: str) -> str:
@@ -31,10 +33,15 @@ def place(rows: pd.DataFrame | pd.Series, wrong: pd.Series) -> str:
 
 def read_files(files: Sequence[Path], reading: Reading) -> dict[str, pd.DataFrame]:
     expected = [name for ours in ("rt", "subject", "correct") for name in reading.source_columns(ours)]
-    tables, rows = {}, 0
+    tables, rows, first_with = {}, 0, dict[bytes, Path]()
     # The same file named twice would count each of its trials twice.
     for path in {path.resolve(): path for path in files}.values():
         table = read_table(path, reading.file, expected)
+        if len(files) > 1 and len(table):
+            with path.open("rb") as file:
+                twin = first_with.setdefault(hashlib.file_digest(file, "sha256").digest(), path)
+            if twin != path:
+                raise InputError(f"{path} is a copy of {twin}, so its trials would count twice. Remove one")
         if (rows := rows + len(table)) > MAX_TRIALS:
             raise InputError(f"the files up to {path} hold {rows:,} rows; the limit is {MAX_TRIALS:,}")
         tables[str(path)] = table.assign(**named_in(path, reading.file_name)) if reading.file_name else table
@@ -88,7 +95,16 @@ def _ours(table: pd.DataFrame, reading: Reading, grouped: bool) -> pd.DataFrame:
             columns[given(name)] = columns[name] if is_ours else _column(table, name, f"Change it under `{key}`")
     used = {name.casefold() for ours in needed for name in reading.source_columns(ours)}
     unused = table.loc[:, [str(name).casefold() not in used for name in table.columns]]
-    return pd.DataFrame(columns | {FILLED: (~unused.isin([*MISSING, *map(str.upper, MISSING)])).sum(axis=1)})
+    if not grouped and "group" in map(str.casefold, table.columns):
+        columns[UNUSED_GROUP] = table.iloc[:, list(map(str.casefold, table.columns)).index("group")]
+    return pd.DataFrame(columns | {FILLED: _filled_cells(unused, timed=~is_missing(columns["rt"]))})
+
+
+def _filled_cells(unused: pd.DataFrame, timed: pd.Series) -> pd.Series:
+    """Negative for a row that fills columns which no timed row does: it belongs to another part of the experiment."""
+    filled = ~unused.isin([*MISSING, *map(str.upper, MISSING)])
+    foreign = filled.loc[:, ~filled[timed].any().to_numpy()].sum(axis=1)
+    return filled.sum(axis=1).where(foreign < 2, -2)
 
 
 def _has(table: pd.DataFrame, name: str) -> bool:

@@ -1,11 +1,30 @@
 """What a user should be told about their trials, though the trials can be fitted."""
 
 import pandas as pd
+from scipy.special import bdtr
 
 from lbaflow.config.messages import listing
 from lbaflow.config.reading import Reading
+from lbaflow.trials.gather import UNUSED_GROUP, given
+from lbaflow.trials.outcomes import matches
 
 _LOSSES = ["no_response", "invalid_response", "too_fast", "too_slow"]
+
+
+def notes_on_rows(rows: pd.DataFrame, reading: Reading) -> list[str]:
+    notes = [
+        f"drop.{name} matches no row; found are {listing(rows[given(str(name))].unique())}."
+        for name, met in matches(rows, reading.drop).items()
+        if not met.any()
+    ]
+    if UNUSED_GROUP in rows:
+        people = rows.loc[rows[UNUSED_GROUP] != "", ["subject", UNUSED_GROUP]].drop_duplicates()["subject"]
+        if (twice := people[people.duplicated()].unique()).size:
+            notes.append(
+                f"These subjects are in two groups, and each is fitted as one person: {listing(twice)}. If ids "
+                "restart in each group, set `columns: {subject: [group, subject]}`."
+            )
+    return notes
 
 
 def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading, deadline_inferred: bool) -> list[str]:
@@ -21,15 +40,11 @@ def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading, deadl
         (counts.index[(lost > 0) & (counts["kept"] == 0)], "have no trial left, and are not fitted"),
         (counts.index[(lost > counts["kept"]) & (counts["kept"] > 0)], "lose most of their trials"),
         (_with_empty_cells(trials, reading), "have no trial in a cell that others in their group have"),
+        (_below_chance(trials, reading), "are well below chance; check `choices`, the accuracy codes and their keys"),
         (_alike_but_for_case(trials), "differ only by case or leading zeros, and are fitted as different people"),
     ]:
         if subjects.size:
             notes.append(f"These subjects {what}: {listing(subjects)}.")
-    if trials["correct"].mean() < 0.8 / reading.choices:
-        notes.append(
-            f"Only {trials['correct'].mean():.0%} of responses are correct, which is below chance for "
-            f"{reading.choices} choices. Check `choices` and the accuracy codes."
-        )
     return notes
 
 
@@ -38,6 +53,11 @@ def _with_empty_cells(trials: pd.DataFrame, reading: Reading) -> pd.Series:
     of_group = cells.drop(columns="subject").drop_duplicates()["group"].value_counts()
     own = cells.groupby(["subject", "group"], sort=False).size().reset_index(name="cells")
     return own["subject"][own["cells"] < own["group"].map(of_group)]
+
+
+def _below_chance(trials: pd.DataFrame, reading: Reading) -> pd.Index:
+    people = trials.groupby("subject", sort=False)["correct"].agg(["sum", "size"])
+    return people.index[bdtr(people["sum"], people["size"], 1 / reading.choices) < 1e-4]
 
 
 def _alike_but_for_case(trials: pd.DataFrame) -> pd.Series:

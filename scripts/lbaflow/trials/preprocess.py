@@ -15,7 +15,7 @@ from lbaflow.model.design import natural_order
 from lbaflow.model.spec import EVERYBODY
 from lbaflow.trials.gather import gather, given, place, read_files
 from lbaflow.trials.limits import MAX_PEOPLE
-from lbaflow.trials.notes import notes_on
+from lbaflow.trials.notes import notes_on, notes_on_rows
 from lbaflow.trials.outcomes import check_unit, matches, outcomes_of, score_responses
 from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
 from lbaflow.trials.window import check_no_pile, window_of
@@ -53,6 +53,7 @@ def prepare(
     """From tables of text, by name."""
     grouped = tuple(groups) != (EVERYBODY,)
     sieve = _Sieve(_relabelled(gather(tables, reading, grouped, folder), reading))
+    notes = notes_on_rows(sieve.rows, reading)
     sieve.leave_out("filtered", _is_filtered(sieve.rows, reading))
     outcomes = outcomes_of(sieve.rows, reading)
     sieve.rows = sieve.rows.assign(rt=outcomes.rt, **{_RESPONDED: ~outcomes.no_response})
@@ -78,7 +79,7 @@ def prepare(
     trials = _tidied(sieve.rows.assign(window_high=sieve.rows["rt"].max()) if inferred else sieve.rows, reading, groups)
     exclusions = counts.reset_index(names="subject").melt("subject", list(REASONS), "reason", "count")
     exclusions = exclusions[exclusions["count"] > 0].reset_index(drop=True)
-    return Prepared(trials, exclusions, notes_on(trials, counts, reading, bool(inferred)))
+    return Prepared(trials, exclusions, notes + notes_on(trials, counts, reading, bool(inferred)))
 
 
 class _Sieve:

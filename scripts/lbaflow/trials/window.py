@@ -53,7 +53,11 @@ def check_no_pile(trials: pd.DataFrame) -> None:
     """Refuse time-outs that were logged as responses at the deadline, be it everybody's or a person's own."""
     advice = "They look like time-outs, which must not be fitted as slow responses. Mark them under `no_response`, or"
     if pile := _pile(trials, 0.005):
-        low, high = float(trials["window_low"].min()), math.floor(100 * (pile[1] - _band(pile[1]))) / 100
+        before = pile[1] - _band(pile[1])
+        # Far beyond every real RT, the pile is a code such as 999, and not the deadline itself.
+        slowest = trials["rt"][trials["rt"] < before].max()
+        high = math.ceil(100 * slowest) / 100 if before > 10 * slowest else math.floor(100 * before) / 100
+        low = float(trials["window_low"].min())
         message = f"{pile[0]} RTs pile up at {pile[1]:.3f} s. {advice} end the window before them"
         raise PileError(f"{message}: `rt_window: [{low:g}, {high:g}]`", (low, high))
     people = trials.groupby("subject", sort=False)
