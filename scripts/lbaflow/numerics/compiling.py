@@ -30,7 +30,8 @@ _INNER: dict[str, Any] = {**_COMMON, "_nrt": False, "no_cpython_wrapper": True}
 def cache_folder() -> Path:
     """Named by all that the machine code depends on: numba alone misses an edit to a callee in another file."""
     cpu = _CONFIG.CPU_NAME or llvmlite.binding.get_host_cpu_name()
-    built_with = (source_hash("numerics"), numba.__version__, sys.version_info[:2], codegen.get_host_cpu_features())
+    features = _CONFIG.CPU_FEATURES or codegen.get_host_cpu_features()
+    built_with = (source_hash("numerics"), numba.__version__, sys.version_info[:2], features)
     name = f"{cpu}-{hashlib.sha256(repr(built_with).encode()).hexdigest()[:16]}"
     folder = Path(_CONFIG.CACHE_DIR or platformdirs.user_cache_dir(), "lbaflow", name)
     try:

@@ -2,6 +2,7 @@
 
 import fcntl
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -20,5 +21,7 @@ def compile_kernels(progress: Callable[[str], None] | None = None) -> None:
     if progress and not any(cache_folder().glob("sweep.advance*")):
         progress("compiling the sampler, once for this installation; it takes under a minute")
     with (cache_folder() / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        # Some cluster file systems have no locks. Jobs there compile side by side, which only wastes time.
+        with suppress(OSError):
+            fcntl.flock(lock, fcntl.LOCK_EX)
         informed.advance(likelihood, informed.start(likelihood, chains=2, seed=0), length=0)
