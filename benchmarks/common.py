@@ -16,7 +16,7 @@ from lbaflow.trials.survey import survey
 ROOT = Path(__file__).resolve().parents[1]
 # Study folders with known posteriors. Two hold other people's trials, so they are not part of the repository.
 REFERENCE = Path(os.environ.get("LBAFLOW_REFERENCE", ROOT.parent / "shared/reference"))
-CASES = ("speed_accuracy", "five_people", "six_choices", "visual_search")
+CASES = os.environ.get("LBAFLOW_CASES", "speed_accuracy five_people six_choices visual_search").split()
 
 Result = TypeVar("Result")
 Row = dict[str, Any]
