@@ -73,7 +73,8 @@ def write_digest(digest: Digest, path: Path) -> None:
 
 def read_digest(path: Path) -> Digest:
     stored = json.loads(path.read_text(encoding="utf-8"))
-    tables = {field.name: pd.DataFrame(stored[field.name]) for field in fields(Digest) if field.type is pd.DataFrame}
+    names = [field.name for field in fields(Digest) if field.type is pd.DataFrame]
+    tables = {name: pd.DataFrame(stored[name]) for name in names}
     score = Score(*stored["score"])
     settings = {
         "spec": ModelSpec.model_validate(stored["spec"]),
