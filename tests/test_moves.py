@@ -99,7 +99,10 @@ def ends_of(advance):
 
 def sweeps(kinds, target=None, exact=True):
     likelihood, plan = known_posterior()[0], tuned()[1]
-    schedule = plan.schedule[np.isin(plan.schedule["kind"], kinds)].copy()
+    # Nobody here has a sharp edge, so the tuned schedule has no such jumps of its own.
+    edge_jumps = np.array([(sweep.EDGE_JUMP, person, 0, 1) for person in range(4)], sweep.MOVE)
+    schedule = np.concatenate([plan.schedule, edge_jumps])
+    schedule = schedule[np.isin(schedule["kind"], kinds)]
     schedule["chance"] = 1
     plan, target = plan._replace(schedule=schedule, exact=exact), target or tuned()[0]
     out = sweep.Draws(*(part[:1].copy() for part in known_posterior()[1]))
