@@ -17,6 +17,8 @@ from lbaflow.sampling.tuning import covariance, evenly
 _WANTED_SLOWNESS = 1.7
 _HELD_ROUNDS, _CARRIED_ROUNDS = 4, 14
 _CROSSOVERS, _JUMPS, _EDGE_JUMPS, _TRAJECTORIES = 0.25, 0.1, 20, 0.8
+# An edge as sharp as a step has minor modes that burn-in is too short to find, so it gets more work unasked.
+_STEP_LIKE, _STEP_EFFORT, _STEP_JUMPS = 0.8, 8, 2.5
 _DURATION_PER_REACH, _LONGEST_DURATION = 1.3, 20
 # A scale that needs more moves than this has a poor picture, whose far proposals fail. The rest are short walks.
 _LONG_WALKS = 3
@@ -68,11 +70,13 @@ def plan_of(likelihood: Likelihood, picture: Picture, effort: Effort, steps: Flo
     design, people = likelihood.design, len(steps)
     edges = leading_edges(likelihood, picture, np.median(draws.scale, axis=(0, 1)))
     # A slow person gets both longer trajectories and more of them.
-    boost = np.sqrt(effort.person)
+    is_step = edges.sharpness > _STEP_LIKE
+    boost = np.sqrt(np.maximum(effort.person, _STEP_EFFORT * is_step))
+    edge_jumps = _EDGE_JUMPS * edges.sharpness * np.where(is_step, _STEP_JUMPS, 1)
     durations = np.minimum(_DURATION_PER_REACH * _reach(design, picture, draws) * boost, _LONGEST_DURATION)
     moves = [Move(CROSSOVER, k, 0, _CROSSOVERS * effort.person[k]) for k in range(people)]
     moves += [Move(JUMP, k, 0, _JUMPS * effort.person[k] ** 2) for k in range(people)]
-    moves += [Move(EDGE_JUMP, k, 0, _EDGE_JUMPS * share) for k, share in enumerate(edges.sharpness) if share > 0.01]
+    moves += [Move(EDGE_JUMP, k, 0, edge_jumps[k]) for k, share in enumerate(edges.sharpness) if share > 0.01]
     moves += [Move(PERSON, k, durations[k], _TRAJECTORIES * boost[k]) for k in range(people)]
     if design.is_hierarchical:
         moves.append(Move(LOCATIONS, people, 1.8 + 3 / math.sqrt(people), effort.locations))
