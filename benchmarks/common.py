@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lbaflow.config.load import load_config
 from lbaflow.model.design import Design
@@ -17,7 +17,6 @@ ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = Path(os.environ.get("LBAFLOW_REFERENCE", ROOT.parent / "shared/reference"))
 CASES = os.environ.get("LBAFLOW_CASES", "speed_accuracy five_people six_choices visual_search").split()
 
-Result = TypeVar("Result")
 Row = dict[str, Any]
 
 
@@ -34,7 +33,7 @@ def reference_design(case: str) -> Design:
     return task.designs["model"]
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, Cost]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, Cost]:
     """The memory is this process's peak so far."""
     wall, cpu = time.perf_counter(), time.process_time()
     result = work()

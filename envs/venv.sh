@@ -4,21 +4,22 @@ venv=$root/.venv
 # Compiling every library's bytecode would double the time to install. Python keeps what it needs as it goes.
 unset PYTHONDONTWRITEBYTECODE
 
+python_version=$(<"$root/.python-version")
+
+# Prints the interpreter's own path. It is looked up from $root, since pyenv's shims choose by the current folder.
 find_python() {
-    for candidate in python3 python python3.{14,13,12,11}; do
-        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            echo "$candidate"
-            return
-        fi
+    local candidate wanted='import sys; print(sys.executable) if "%d.%d" % sys.version_info[:2] == sys.argv[1] else sys.exit(1)'
+    for candidate in "python$python_version" python3 python; do
+        (cd "$root" && "$candidate" -c "$wanted" "$python_version" 2>/dev/null) && return
     done
-    echo "lbaflow needs Python 3.11 or later on PATH." >&2
+    echo "lbaflow needs python$python_version on PATH: get it from python.org, or with 'conda create -n lbaflow python=$python_version'." >&2
     return 1
 }
 
 # A stamp is written only after pip succeeds, so an interrupted, moved or outdated .venv is made again.
 ensure_venv() {
     local wanted python extra missing=""
-    wanted="$root $(cksum <"$root/pyproject.toml")"
+    wanted="$root $python_version $(cksum <"$root/pyproject.toml")"
     if [ "$(cat "$venv/made-from" 2>/dev/null)" != "$wanted" ] || [ ! -x "$venv/bin/python" ]; then
         python=$(find_python)
         echo "Installing lbaflow in $venv. This happens once." >&2

@@ -42,7 +42,9 @@ def _rank(task: str, scores: Mapping[str, Score]) -> pd.DataFrame:
             "delta": lead,
             "delta_mcse": lead_error,
             "preferred": preferred,
-            "strongly_worse": np.array(list(map(is_strong_lead, lead, lead_error))) & converged & converged[best],
+            "strongly_worse": np.array(list(map(is_strong_lead, lead, lead_error, strict=True)))
+            & converged
+            & converged[best],
             "negative_p_d": p_d < 0,
             "status": [status(own.converged) for own in scores.values()],
             "data": [origin(own.simulated) for own in scores.values()],

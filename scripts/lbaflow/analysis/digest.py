@@ -81,7 +81,7 @@ def _uninformed(design: Design) -> list[tuple[str, str]]:
     return pairs
 
 
-def _empty_cells(designs: Sequence[Design]) -> "pd.Series[int]":
+def _empty_cells(designs: Sequence[Design]) -> pd.Series[int]:
     """For each person, how many of the task's conditions they have no trial in."""
     factors = list(designs[0].spec.factors)
     cells = pd.concat([design.trials[["subject", *factors]].drop_duplicates() for design in designs])

@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
     """Whether an error is scored as the response that was given, rather than as any error."""
 
     @classmethod
-    def of(cls, designs: Sequence[Design]) -> "Outcome":
+    def of(cls, designs: Sequence[Design]) -> Outcome:
         """The hash depends neither on the rows' order nor on how they are split among the designs."""
         tables = (design.trials[IDENTIFYING_COLUMNS].astype({"correct": int}) for design in designs)
         total = sum(int(pd.util.hash_pandas_object(table, index=False).to_numpy().sum()) for table in tables)

@@ -42,7 +42,7 @@ def fit(
     threads: int | None = None,
     progress: bool = True,
     **settings: Any,
-) -> "DataTree":
+) -> DataTree:
     """Fit a hierarchical LBA to a table with a row for each trial, and return an ArviZ DataTree.
 
     `model` maps parameters to formulas, such as {"B": "emphasis"}. `settings` are the keys of a study and of a task

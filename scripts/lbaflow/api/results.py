@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 from xarray import DataTree
@@ -28,8 +28,8 @@ from lbaflow.trials.store import ORIGIN
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-OneFit: TypeAlias = DataTree | str | os.PathLike[str]
-Fitted: TypeAlias = OneFit | Sequence[OneFit]
+type OneFit = DataTree | str | os.PathLike[str]
+type Fitted = OneFit | Sequence[OneFit]
 
 _PLOTS = {
     "cdf": ("predictions", "plot_cdf"),
@@ -95,7 +95,7 @@ def loo(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:
     return loo_table({"loo": scores}).drop(columns="task")
 
 
-def plot(fit: Fitted, kind: str = "cdf", title: str = "") -> "Figure":
+def plot(fit: Fitted, kind: str = "cdf", title: str = "") -> Figure:
     """One of the workflow's figures: cdf, people, prior_posterior, traces or ranks."""
     if kind not in _PLOTS:
         raise InputError(f"kind must be one of {', '.join(_PLOTS)}, not {kind!r}")
@@ -107,7 +107,7 @@ def plot(fit: Fitted, kind: str = "cdf", title: str = "") -> "Figure":
     return figure
 
 
-def _png(figure: "Figure") -> bytes:
+def _png(figure: Figure) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=130)
     return image.getvalue()

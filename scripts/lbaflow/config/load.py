@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -10,8 +10,6 @@ from pydantic import BaseModel, ValidationError
 from lbaflow.config.messages import describe
 from lbaflow.config.schema import Config
 from lbaflow.errors import InputError
-
-Validated = TypeVar("Validated", bound=BaseModel)
 
 
 class _SpellingLoader(yaml.SafeLoader):
@@ -51,7 +49,7 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
     return content
 
 
-def validate(model: type[Validated], settings: Mapping[str, Any]) -> Validated:
+def validate[Validated: BaseModel](model: type[Validated], settings: Mapping[str, Any]) -> Validated:
     """Any part of the schema from plain values. Raises InputError, naming the key."""
     try:
         return model.model_validate(settings)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from typing import Any, get_args, get_origin
+from types import UnionType
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -99,10 +100,9 @@ def _locate(location: tuple[int | str, ...], model: type[BaseModel]) -> tuple[tu
 
 def _shapes(annotation: Any) -> Iterator[Any]:
     """The alternatives of a type, without None."""
-    origin = getattr(get_origin(annotation), "__name__", None)
-    if origin == "Annotated":
+    if get_origin(annotation) is Annotated:
         yield from _shapes(get_args(annotation)[0])
-    elif origin in ("Union", "UnionType"):
+    elif isinstance(annotation, UnionType):
         for alternative in get_args(annotation):
             yield from _shapes(alternative)
     elif annotation is not type(None):

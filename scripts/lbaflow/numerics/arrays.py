@@ -1,7 +1,7 @@
 """Scratch space and small dense linear algebra, for code that cannot allocate."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from lbaflow.numerics.compiling import compiled, inlined, intrinsic
 from lbaflow.numerics.lanes import WIDTH, filled, load, store, total
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-Records: TypeAlias = Any
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.int64]
+type Records = Any
 
 
 @intrinsic

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite.binding
 import numba.extending
@@ -18,8 +18,6 @@ from numba.core import caching, codegen
 from numba.core.runtime import rtsys
 
 from lbaflow.sources import source_hash
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CONFIG: Any = numba.config
 _COMMON: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
@@ -65,24 +63,24 @@ class _Cache(caching.FunctionCache):
         return self._load_overload(sig, target_context)
 
 
-def entry_point(function: Function) -> Function:
+def entry_point[Function: Callable[..., Any]](function: Function) -> Function:
     """Called from Python: cached on disk, and releases the GIL."""
     dispatcher: Any = numba.njit(nogil=True, **_COMMON)(function)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Called from compiled code only."""
     return cast(Function, numba.njit(**_INNER)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, for a function so small or so hot that a call would show."""
     return cast(Function, numba.njit(forceinline=True, **_INNER)(function))
 
 
-def macro(function: Function) -> Function:
+def macro[Function: Callable[..., Any]](function: Function) -> Function:
     """Pasted into its caller before compiling. Without reference counts, only a macro can return part of an array.
 
     It also saves compile time near the top of the call tree, where each compiled level optimises all below it again.

@@ -7,7 +7,7 @@ serves both precisions. Arithmetic and comparisons work lane by lane; a plain nu
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -18,8 +18,8 @@ from lbaflow.numerics.compiling import intrinsic
 
 WIDTH = 8
 
-Lanes: TypeAlias = Any
-Mask: TypeAlias = Any
+type Lanes = Any
+type Mask = Any
 
 
 class LanesType(types.Type):

@@ -161,12 +161,12 @@ def _glossary(digest: Digest) -> str:
 
 
 def _intervals(rows: pd.DataFrame) -> list[str]:
-    return list(map(wording.interval, rows["hdi_low"], rows["hdi_high"]))
+    return list(map(wording.interval, rows["hdi_low"], rows["hdi_high"], strict=True))
 
 
 def _odds_columns(rows: pd.DataFrame) -> pd.DataFrame:
     columns = {
-        "Odds": list(map(wording.odds, rows["log_odds"], rows["is_bound"])),
+        "Odds": list(map(wording.odds, rows["log_odds"], rows["is_bound"], strict=True)),
         "Error of log odds": rows["mcse"].astype(float).mask(rows["is_bound"].astype(bool)),
         "Evidence": rows["evidence"],
     }

@@ -20,7 +20,7 @@ class Picture(NamedTuple):
     name: str
     """The stem of its files."""
     caption: str
-    figure: "Figure"
+    figure: Figure
 
 
 @dataclass(frozen=True, eq=False)

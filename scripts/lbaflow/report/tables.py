@@ -79,7 +79,7 @@ def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
         table.note,
         [str(name) for name in frame.columns],
         [pd.api.types.is_numeric_dtype(kind) and not pd.api.types.is_bool_dtype(kind) for kind in frame.dtypes],
-        [list(row) for row in zip(*map(zip, columns, bold), strict=True)],
+        [list(row) for row in zip(*map(zip, columns, bold, strict=True), strict=True)],
     )
 
 

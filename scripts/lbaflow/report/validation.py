@@ -121,7 +121,7 @@ def model_recovery_section(rows: pd.DataFrame, settings: ModelRecovery) -> tuple
         for (true_model, model), own in rows.groupby(["true_model", "model"], sort=False)
     )
     models = list(dict.fromkeys(numbers["model"]))
-    cells = pd.Series(map(with_interval, numbers["rate"], numbers["low"], numbers["high"])).to_numpy()
+    cells = pd.Series(map(with_interval, numbers["rate"], numbers["low"], numbers["high"], strict=True)).to_numpy()
     shown = pd.DataFrame(cells.reshape(len(models), -1), columns=[f"Picked: {model}" for model in models])
     bold = pd.DataFrame(
         (numbers["true_model"] == numbers["model"]).to_numpy().reshape(shown.shape), columns=shown.columns

@@ -41,7 +41,7 @@ def read_table(path: Path, layout: FileFormat, expected: Collection[str] = ()) -
             table = _under_header(cells, layout, expected)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (MemoryError, ImportError):
+    except MemoryError, ImportError:
         raise
     except Exception as error:
         # Each format's library has its own exceptions for a damaged file.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 ORIGIN = "data"
 
 
-def write_prepared(prepared: "Prepared", folder: Path, simulated: bool) -> None:
+def write_prepared(prepared: Prepared, folder: Path, simulated: bool) -> None:
     label = {ORIGIN: "simulated"} if simulated else {}
     write_csv(prepared.trials.assign(**label), folder / "trials.csv")
     write_csv(prepared.exclusions.assign(**label), folder / "exclusions.csv")
