@@ -34,6 +34,7 @@ rule all:
 
 onstart:
     check_before_any_job()
+    set_aside_old_results()
 
 
 onerror:

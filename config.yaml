@@ -77,6 +77,7 @@ studies:
     groups: [patient, control]
     group_sd: separate
     group_value: location
+    odds_labels: true
     priors:
       A: {location: [2, 2], scale: [1, 1]}
       B: {location: [2, 2], scale: [1, 1]}
@@ -90,6 +91,7 @@ studies:
         factors: {emphasis: [speed, accuracy]}
         rt_window: [0.3, null]
         contaminants: {rate: 0.05, rt: [0, 1.2]}
+        time_scale: 1
         models:
           full: {B: emphasis, vc: emphasis, ve: emphasis}
           threshold: {B: emphasis}
@@ -137,6 +139,7 @@ studies:
     groups: [anodal, cathodal, sham]
     group_sd: shared
     group_value: location
+    odds_labels: true
     priors: &tdcs_priors
       A: {location: [2, 2], scale: [1, 0.5]}
       B: {location: [2, 2], scale: [1, 0.5]}
@@ -149,6 +152,9 @@ studies:
         trials: &decision_trials {simulate: *decision}
         choices: 6
         factors: {session: [pre, post]}
+        rt_window: [0.3, null]
+        contaminants: null
+        time_scale: 1
         models:
           baseline: {by_group: []}
           non_decision: {t0: session, by_group: [t0]}
@@ -159,6 +165,9 @@ studies:
         trials: &search_trials {simulate: *search}
         choices: 2
         factors: {set_size: [8, 12, 16], session: [pre, post]}
+        rt_window: [0.3, null]
+        contaminants: null
+        time_scale: 1
         models:
           baseline: {vc: set_size, by_group: []}
           non_decision: {vc: set_size, t0: session, by_group: [t0]}
@@ -178,12 +187,16 @@ studies:
     groups: [anodal, cathodal, sham]
     group_sd: separate
     group_value: location
+    odds_labels: true
     priors: *tdcs_priors
     tasks:
       decision:
         trials: *decision_trials
         choices: 6
         factors: {session: [pre, post]}
+        rt_window: [0.3, null]
+        contaminants: null
+        time_scale: 1
         models:
           baseline: {}
           non_decision: {t0: session}
@@ -194,6 +207,9 @@ studies:
         trials: *search_trials
         choices: 2
         factors: {set_size: [8, 12, 16], session: [pre, post]}
+        rt_window: [0.3, null]
+        contaminants: null
+        time_scale: 1
         models:
           baseline: {vc: set_size}
           non_decision: {vc: set_size, t0: session}

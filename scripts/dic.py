@@ -1,10 +1,13 @@
-"""Compares a study's models by DIC."""
-
-from pathlib import Path
+"""Compares a study's models by DIC, and says which differences they agree on."""
 
 from lbaflow.steps import nested, step
 
 with step(globals()) as job:
-    from lbaflow.analysis.comparison import write_dic
+    from lbaflow.analysis.comparison import dic_table
+    from lbaflow.analysis.findings import findings
+    from lbaflow.analysis.records import read_digests, scores_of
+    from lbaflow.csv_files import write_csv
 
-    write_dic(nested(job.params.models, job.input.digests), Path(job.output.dic))
+    results = read_digests(nested(job.params.models, job.input.digests))
+    write_csv(dic_table(scores_of(results)), job.output.dic)
+    write_csv(findings(results), job.output.findings)

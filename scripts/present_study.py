@@ -12,6 +12,7 @@ with step(globals()) as job:
     tasks = job.params.models
     present_study(
         Study(**job.params.study),
+        job.params.seed,
         nested(tasks, job.input.digests),
         {task: read_exclusions(path) for task, path in zip(tasks, job.input.exclusions, strict=True)},
         {task: read_notes(path) for task, path in zip(tasks, job.input.notes, strict=True)},

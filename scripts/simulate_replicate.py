@@ -6,6 +6,8 @@ with step(globals()) as job:
     from lbaflow.analysis.marks import origin
     from lbaflow.csv_files import write_csv
     from lbaflow.experiments.arms import read_arm
+    from lbaflow.sampling.storage import read_fit
 
-    replicate = read_arm(job.params.arm, job.input.trials, job.input.fits).replicate(int(job.wildcards.number))
+    arm = read_arm(job.params.arm, job.input.trials, [read_fit(path) for path in job.input.fits])
+    replicate = arm.replicate(int(job.wildcards.number))
     write_csv(replicate.design.trials.assign(data=origin(simulated=True)), job.output.trials)

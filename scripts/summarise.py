@@ -6,10 +6,13 @@ from lbaflow.steps import step
 
 with step(globals()) as job:
     from lbaflow.analysis.digest import summarise_model
+    from lbaflow.trials.store import read_late
 
     summarise_model(
         [Path(fit) for fit in job.input.fits],
         Path(job.output.summary).parent,
         group_value=job.params.group_value,
+        odds_labels=job.params.odds_labels,
+        late=read_late(job.input.late),
         simulated=job.params.simulated,
     )

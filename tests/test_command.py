@@ -47,7 +47,7 @@ def test_the_tutorial_runs(tmp_path):
     results = tmp_path / "first-study/results"
     assert "simulated data" in (results / "report.html").read_text()
     ranked = pd.read_csv(results / "study/dic.csv").set_index("model")
-    assert ranked["delta"]["threshold"] < 10 < ranked["delta"][["baseline", "drift"]].min()
+    assert ranked["delta"]["threshold"] < 10 < ranked["delta"][["baseline", "non_decision"]].min()
 
 
 def test_init_finds_psychopys_columns_ids_in_file_names_and_groups_in_a_table(tmp_path, trials):
@@ -83,7 +83,7 @@ def test_init_reads_psytoolkits_status_once_it_has_a_header(tmp_path, trials):
 
 def test_init_ends_the_window_before_a_pile_and_never_overwrites(tmp_path, trials):
     pd.concat([trials, trials[:6].assign(rt=4000, correct=0)]).to_csv(tmp_path / "t.csv", index=False)
-    assert initialised(tmp_path, [tmp_path / "t.csv"])[1].rt_window == (0.3, 3.92)
+    assert initialised(tmp_path, [tmp_path / "t.csv"])[1].rt_window == ("auto", 3.92)
     with pytest.raises(InputError, match="--force"):
         initialised(tmp_path, [tmp_path / "t.csv"])
 

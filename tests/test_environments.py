@@ -2,12 +2,15 @@
 
 import ast
 import re
+import shutil
 import sys
 import tomllib
 
 import pytest
 import yaml
-from workflows import ROOT
+from workflows import ROOT, run
+
+from lbaflow.workflow.code import imported_by
 
 PYPI_NAMES = {"PIL": "pillow", "pydantic_core": "pydantic", "yaml": "pyyaml"}
 CONDA_NAMES = {**PYPI_NAMES, "matplotlib": "matplotlib-base"}
@@ -19,21 +22,11 @@ RULES = [
 ]
 
 
-def imported_by(path):
-    at_run_time = re.sub(r"if TYPE_CHECKING:\n(    .*\n)+", "", path.read_text())
-    for node in ast.walk(ast.parse(at_run_time)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
 def libraries(*paths):
     """The third-party modules that the files import, themselves or through our package."""
     found, seen, waiting = set(), set(paths), list(paths)
     while waiting:
-        for module in imported_by(waiting.pop()):
+        for module in imported_by(ast.parse(waiting.pop().read_text())):
             source = ROOT / "scripts" / f"{module.replace('.', '/')}.py"
             if not module.startswith("lbaflow"):
                 found.add(module.partition(".")[0])
@@ -69,3 +62,21 @@ def test_pip_installs_what_the_package_imports():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     declared = {re.match(r"[\w-]+", entry)[0] for entry in required}
     assert packages(libraries(*(ROOT / "scripts").rglob("*.py")), PYPI_NAMES) <= declared
+
+
+def test_every_route_asks_for_the_one_python():
+    version = (ROOT / ".python-version").read_text().strip()
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"] == f">={version}"
+    assert all(f"python={version}" in pins(path) for path in (ROOT / "envs").glob("*.yaml"))
+    assert f"python{version} -m venv" in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.parametrize("script", ["run", "run-tests", ".ci/run"])
+def test_a_missing_python_is_one_line_from_any_folder(tmp_path, script):
+    clone = tmp_path / "clone"
+    for name in (script, "envs/venv.sh", "pyproject.toml"):
+        (clone / name).parent.mkdir(exist_ok=True, parents=True)
+        shutil.copy(ROOT / name, clone / name)
+    (clone / ".python-version").write_text("3.99\n")
+    (line,) = run([clone / script], succeeds=False, cwd=tmp_path).splitlines()
+    assert "needs python3.99" in line

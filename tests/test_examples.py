@@ -13,6 +13,7 @@ from workflows import ROOT, fits, planned, simulated_trials, snakemake
 from lbaflow.config.load import load_config
 from lbaflow.config.stand_in import Recipe
 from lbaflow.errors import InputError
+from lbaflow.model.spec import Contaminants
 from lbaflow.stand_in import make_stand_in
 
 PAPERS = load_config(ROOT / "config.yaml")
@@ -69,6 +70,14 @@ def test_the_papers_have_a_job_for_each_model_and_group_and_one_flag_for_more_re
     ]
     assert cited
     assert set(cited) <= wanted
+
+
+def test_the_papers_take_no_default_from_their_trials():
+    for study in PAPERS.studies.values():
+        assert study.odds_labels
+        for name, task in study.tasks.items():
+            assert (task.rt_window, task.time_scale) == ((0.3, None), 1)
+            assert task.contaminants == (Contaminants(rate=0.05, rt=(0, 1.2)) if name == "motion" else None)
 
 
 def test_the_published_settings_differ_only_in_sampler_cut_and_renormalising():

@@ -56,11 +56,17 @@ def test_replicates_depend_on_their_number_alone_and_a_journal_keeps_them(tmp_pa
     assert len({source.replicate(number).design.data_hash for number in range(1, 13)}) == 12
     two = run_batch(source, range(1, 3), tmp_path / "journal", "same", said.append)
     with (tmp_path / "journal").open("a") as journal:
-        journal.write('\n["same", 3, [{"half": "writ')
+        journal.write('\n0123456789abcdef [3, [{"half": "writ')
     three = run_batch(source, range(1, 4), tmp_path / "journal", "same", said.append)
     last = run_batch(planted(), range(3, 4), tmp_path / "journal", "other settings", said.append)
     pd.testing.assert_frame_equal(three, pd.concat([two, last], ignore_index=True))
     assert said == ["2 replicates were finished by an earlier run"]
+
+    # Other settings left those three in place. Damage costs only the replicate that it touches.
+    journal = tmp_path / "journal"
+    journal.write_bytes(journal.read_bytes().replace(b'"replicate": 1', b'"replicate": 7', 1) + b"\n\xff\xfe 0")
+    pd.testing.assert_frame_equal(run_batch(source, range(1, 4), journal, "same", said.append), three)
+    assert said[1:] == ["2 replicates were finished by an earlier run"]
 
 
 def test_an_unconverged_replicate_is_kept_counted_and_not_used():

@@ -290,7 +290,7 @@ def test_personal_deadlines_and_both_ends_of_the_window(read, clean):
     kept = rows[rows["rt"].between(0.3, rows["deadline"] / 1000)].drop(columns=["cue", "deadline"])
     assert_same(prepared, kept, too_fast=1, too_slow=79 - len(kept))
     assert prepared.trials.groupby("subject")["window_high"].max().tolist() == [0.6, 1.5]
-    assert "lose most of their trials: p1" in prepared.notes[0]
+    assert "lose most of their trials: p1" in prepared.notes[-1]
 
 
 def test_stimulus_and_response_with_an_invalid_key(read, clean):
@@ -317,7 +317,7 @@ def piled(table, deadlines):
 
 
 def test_the_window_that_a_pile_asks_for_deals_with_it(read, clean):
-    with pytest.raises(InputError, match=r"10 RTs pile up at 2\.002 s.*rt_window: \[0\.3, 1\.96\]"):
+    with pytest.raises(InputError, match=r"10 RTs pile up at 2\.002 s.*rt_window: \[auto, 1\.96\]"):
         read(piled(clean, {"p1": 2, "p2": 2}))
     assert_same(read(piled(clean, {"p1": 2, "p2": 2}), rt_window=[0.3, 1.96], **CUE), clean, too_slow=10)
 

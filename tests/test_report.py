@@ -10,14 +10,16 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 from synthetic_fits import scattered_fit, scattered_fits, simulated_design, true_values
 
-from lbaflow.analysis.comparison import write_dic
+from lbaflow.analysis.comparison import dic_table
 from lbaflow.analysis.digest import digest, summarise_model
+from lbaflow.analysis.records import read_digests, scores_of
 from lbaflow.config.schema import Study
-from lbaflow.csv_files import read_csv
+from lbaflow.csv_files import read_csv, write_csv
 from lbaflow.figures.chains import plot_ranks, plot_traces
 from lbaflow.figures.posteriors import plot_prior_posterior
 from lbaflow.figures.predictions import plot_cdf, plot_people
 from lbaflow.report import checks, page
+from lbaflow.report.misfit import misfit
 from lbaflow.report.model import present_model
 from lbaflow.report.model_tables import people_table
 from lbaflow.report.names import MODEL_FILES, SECTIONS, STUDY_FILES
@@ -25,6 +27,7 @@ from lbaflow.report.section import Section, write_sections
 from lbaflow.report.study import present_study
 from lbaflow.report.tables import Table, latex, lay_out, markdown
 from lbaflow.sampling.storage import write_fit
+from lbaflow.trials.store import Notes
 
 AWKWARD = "<b>&_%$x^$"
 SESSIONS = {"session": ("pre", "post")}
@@ -69,7 +72,7 @@ def test_labels_stay_text_in_markdown_and_latex():
 
 
 def all_warnings(result):
-    kinds = (checks.misfit, checks.guessing, checks.leaning_on_zero, checks.gaps, checks.not_converged)
+    kinds = (misfit, checks.guessing, checks.leaning_on_zero, checks.gaps, checks.not_converged)
     return " ".join(text for kind in kinds for text in kind(result))
 
 
@@ -116,14 +119,14 @@ def study(tmp_path_factory):
         write_fit(fit, path)
     summarise_model(paths, model, group_value="location", simulated=True)
     digests = {"task": {"model": model / "digest.json"}}
-    write_dic(digests, folder / "dic.csv")
+    write_csv(dic_table(scores_of(read_digests(digests))), folder / "dic.csv")
     present_model(model / "digest.json", model, title=AWKWARD)
     published = {"source": AWKWARD, "dic": {"task": {"model": 142}}, "odds": {"task": {"model": {"B[010]": 27}}}}
     published["values"] = {"task": {"model": {"B[010]": {"NA": 0.39}}}}
     task = {"trials": "trials.csv", "simulated": True, "models": {"model": {"B": "cue"}}, **settings}
     config = Study.model_validate({"tasks": {"task": task}, "published": published})
-    exclusions = pd.DataFrame({"subject": ["NA0", "gone"], "reason": ["too fast", "no response"], "count": [2, 7]})
-    present_study(config, digests, {"task": exclusions}, {"task": [f"A note on {AWKWARD}."]}, folder)
+    exclusions = pd.DataFrame({"subject": ["NA0", "gone"], "reason": ["too_fast", "no_response"], "count": [2, 7]})
+    present_study(config, 1, digests, {"task": exclusions}, {"task": Notes([f"A note on {AWKWARD}."])}, folder)
     write_sections([Section("Extra", "An extra finding.")], folder / "extra.json")
     models = {"task": {"model": model / SECTIONS}}
     files = page.StudyFiles(AWKWARD, folder / SECTIONS, folder / "dic.csv", models, [folder / "extra.json"])
@@ -151,7 +154,7 @@ def test_every_declared_file_is_written_and_marked(study):
 
 def test_exclusions_count_people_with_no_trial_kept(study):
     table = read_csv(study.dic.with_name("exclusions_table.csv")).set_index("Person")[
-        ["Kept", "too fast", "no response"]
+        ["Kept", "too_fast", "no_response"]
     ]
     assert list(table.loc["(everybody)"]) == ["360", "2", "7"]
     assert list(table.loc["gone"]) == ["0", "0", "7"]
@@ -177,7 +180,7 @@ def test_report_is_one_offline_file_that_leads_with_the_answers(study):
     assert report.tags.count("img") == 5
     assert not {"b", "script"} & set(report.tags)
     answers, _, rest = report.text.partition("Deviance information criterion")
-    for expected in (AWKWARD, "Which model", "is higher in", "has not converged", "An extra finding.", "A note on"):
+    for expected in (AWKWARD, "Which model", "Findings", "has not converged", "An extra finding.", "A note on"):
         assert expected in answers
     for expected in (
         "cannot be equal",

@@ -69,6 +69,22 @@ def test_draws_depend_on_the_seed_but_not_on_threads_or_the_order_of_rows(design
     assert not np.isin(fit_design(design, Sampler(), 2).person[:, :50], fit.person).any()
 
 
+DAMAGE = [
+    lambda content: b"",
+    lambda content: content[: len(content) // 2],
+    lambda content: content[: len(content) // 3] + b"\xff" * 200 + content[len(content) // 3 + 200 :],
+]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_checkpoint_is_discarded(design, fit, tmp_path, damage):
+    checkpoint = tmp_path / "checkpoint"
+    with pytest.raises(NotConvergedError):
+        fit_design(design, Sampler(max_iterations=100), 1, checkpoint=checkpoint)
+    checkpoint.write_bytes(damage(checkpoint.read_bytes()))
+    np.testing.assert_array_equal(fit_design(design, Sampler(), 1, checkpoint=checkpoint).person, fit.person)
+
+
 class Interrupted(Exception):
     pass
 
@@ -231,9 +247,9 @@ def test_a_fit_file_holds_the_whole_fit(fit, tmp_path):
         np.testing.assert_array_equal(getattr(stored, name), getattr(fit, name))
 
 
-def test_an_edit_to_a_callee_in_another_file_is_not_hidden_by_the_cache(tmp_path):
+def test_the_cache_hides_no_edit_to_a_callee_and_is_rebuilt_when_damaged(tmp_path):
     package = Path(compiling.__file__).parents[1]
-    for name in ("__init__.py", "sources.py", "numerics/compiling.py"):
+    for name in ("__init__.py", "errors.py", "files.py", "sources.py", "numerics/compiling.py"):
         (tmp_path / "lbaflow" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "lbaflow" / name).write_text((package / name).read_text())
     header = "from lbaflow.numerics.compiling import *\n"
@@ -250,6 +266,10 @@ def test_an_edit_to_a_callee_in_another_file_is_not_hidden_by_the_cache(tmp_path
         ).split()
 
     assert [result_and_cache_hits(number) for number in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+    for damage in DAMAGE:
+        for path in (tmp_path / "cache").rglob("*.nb?"):
+            path.write_bytes(damage(path.read_bytes()))
+        assert [result_and_cache_hits(2) for _ in range(2)] == [["2", "0"], ["2", "1"]]
 
 
 def test_a_fit_stored_in_format_1_still_opens_whole():

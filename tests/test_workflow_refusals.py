@@ -1,7 +1,10 @@
 """Whatever the user can mend ends in one message, with no traceback."""
 
+import os
+import sys
+
 import pytest
-from workflows import simulated_trials, snakemake, write_study
+from workflows import ROOT, run, simulated_trials, snakemake, snakemake_command, write_study
 
 PLAIN = {"plain": {}}
 
@@ -49,3 +52,18 @@ def test_a_fit_that_does_not_converge_says_so_and_keeps_its_work(tmp_path):
     assert "converge" in message
     assert message in (tmp_path / "results/logs/s/t/plain/fit-all.log").read_text()
     assert [path.name for path in (tmp_path / "results/s/t/plain").iterdir()] == [".all.checkpoint"]
+
+
+@pytest.mark.parametrize(("locked", "way"), [(".", "run"), (".", "init"), (".", "snakemake"), ("results", "run")])
+def test_a_read_only_folder_is_one_message(tmp_path, locked, way):
+    (write_study(tmp_path, simulated_trials(), PLAIN) / "results").mkdir()
+    command = {"run": ["run"], "init": ["init", "trials.csv", "--force"]}.get(way)
+    command = [sys.executable, "-m", "lbaflow", *command] if command else snakemake_command(tmp_path)
+    # Permissions bind root only once it gives up this power.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)
+    (tmp_path / locked).chmod(0o555)
+    console = run([*as_a_user, *command], False, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(ROOT / "scripts")})
+    (tmp_path / locked).chmod(0o755)
+    (message,) = [line for line in console.splitlines() if "Error" in line]
+    assert message.startswith(f"Error: cannot write to {(tmp_path / locked).resolve()}: ")
+    assert "File " not in console

@@ -22,6 +22,8 @@ studies:
         trials: {simulate: *five}
         factors: {emphasis: [speed, accuracy]}
         contaminants: {rate: 0.05, rt: [0, 1.2]}
+        rt_window: [0.3, null]
+        time_scale: 1
         models:
           full: {B: emphasis, vc: emphasis, ve: emphasis}
     calibration: {task: motion, model: full, replicates: 1000}
@@ -43,6 +45,9 @@ studies:
           simulate: {trials_per_cell: 60, population: {<<: *unhurried, people_per_group: 2}}
         choices: 6
         factors: {session: [pre, post]}
+        rt_window: [0.3, null]
+        contaminants: null
+        time_scale: 1
         models:
           drift_threshold: {vc: session, B: session}
     calibration: {task: decision, model: drift_threshold, replicates: 300}
@@ -59,6 +64,7 @@ studies:
         factors: {set_size: [8, 12, 16], session: [pre, post]}
         rt_window: [0.3, 2]
         contaminants: {rate: 0.02, rt: [0, 2]}
+        time_scale: 1
         models:
           drift_threshold: {vc: set_size + session, B: session, by_group: [vc, B]}
     calibration: {task: search, model: drift_threshold, replicates: 300}
@@ -75,6 +81,8 @@ studies:
     tasks:
       task:
         trials: {simulate: *five}
+        rt_window: [0.3, null]
+        contaminants: null
         models: {plain: {}}
     calibration: {task: task, model: plain, replicates: 100}
   without_normaliser:

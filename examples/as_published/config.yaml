@@ -77,6 +77,7 @@ studies:
     groups: [patient, control]
     group_sd: separate
     group_value: location
+    odds_labels: true
     priors:
       A: {location: [2, 2], scale: [1, 1]}
       B: {location: [2, 2], scale: [1, 1]}
@@ -92,6 +93,7 @@ studies:
         rt_window: [0.3, null]
         renormalise: false
         contaminants: {rate: 0.05, rt: [0, 1.2]}
+        time_scale: 1
         models:
           full: {B: emphasis, vc: emphasis, ve: emphasis}
           threshold: {B: emphasis}
@@ -103,6 +105,7 @@ studies:
     groups: [anodal, cathodal, sham]
     group_sd: shared
     group_value: location
+    odds_labels: true
     priors:
       A: {location: [2, 2], scale: [1, 0.5]}
       B: {location: [2, 2], scale: [1, 0.5]}
@@ -117,6 +120,8 @@ studies:
         choices: 6
         factors: {session: [pre, post]}
         rt_window: [0, null]
+        contaminants: null
+        time_scale: 1
         renormalise: false
         models:
           baseline: {by_group: []}
@@ -129,6 +134,8 @@ studies:
         choices: 2
         factors: {set_size: [8, 12, 16], session: [pre, post]}
         rt_window: [0, null]
+        contaminants: null
+        time_scale: 1
         renormalise: false
         models:
           baseline: {vc: set_size, by_group: []}

@@ -13,9 +13,8 @@ studies:
         relabel:
           emphasis: {1: accuracy, 2: neutral, 3: speed}
         choices: 2
-        factors: {emphasis: [speed, neutral, accuracy]}
-        contaminants: {rate: 0.05, rt: [0, 1.2]}
+        factors: {emphasis: [accuracy, neutral, speed]}
         models:
-          full: {B: emphasis, vc: emphasis, ve: emphasis}
-          threshold: {B: emphasis}
-          drift: {vc: emphasis, ve: emphasis}
+          threshold: {B: 1 + emphasis, sv: free}
+          drift: {vc: 1 + emphasis, ve: 1 + emphasis, sv: free}
+          full: {B: 1 + emphasis, vc: 1 + emphasis, ve: 1 + emphasis, sv: free}

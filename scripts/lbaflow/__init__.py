@@ -13,7 +13,7 @@ _HOMES = {
     "InputError": "errors",
     "NotConvergedError": "errors",
     **dict.fromkeys(("fit", "simulate"), "api.fitting"),
-    **dict.fromkeys(("summary", "contrasts", "dic", "loo", "plot"), "api.results"),
+    **dict.fromkeys(("summary", "contrasts", "dic", "findings", "loo", "plot"), "api.results"),
 }
 __all__ = sorted(_HOMES)
 

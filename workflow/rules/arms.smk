@@ -3,7 +3,6 @@
 from lbaflow.model.spec import Sampler
 
 EXPERIMENT = "results/{study}/{experiment}"
-EXPERIMENT_CODE = (*ANALYSIS_CODE, "experiments")
 WILDCARDS |= {"experiment": any_of(EXPERIMENT_FILES), "arm": "[^/]+"} | dict.fromkeys(
     ("first", "last", "number"), r"[1-9]\d*"
 )
@@ -69,7 +68,7 @@ def arm_settings(wildcards):
         "group_value": study.group_value,
         "rivals": {model: plain(study.spec(entry.task, model)) for model in rivals},
         "population": plain(entry).get("population"),
-        "window": list(task.rt_window) if task.trials is None else [None, None],
+        "window": plain(task)["rt_window"] if task.trials is None else [None, None],
     }
 
 

@@ -6,16 +6,11 @@ from importlib.metadata import version
 from lbaflow.config.names import file_stem
 from lbaflow.report.names import EXPERIMENT_FILES, MODEL_FILES, STUDY_FILES
 from lbaflow.sources import source_hash
+from lbaflow.workflow.code import code_hash
 
 STUDY = "results/{study}"
 TASK = "results/{study}/{task}"
 MODEL = "results/{study}/{task}/{model}"
-
-# A job reruns when the code that it runs changes. `code` is among each rule's params for that reason alone.
-MODEL_CODE = ("model", "numerics", "seeds.py")
-FIT_CODE = (*MODEL_CODE, "sampling")
-ANALYSIS_CODE = (*FIT_CODE, "analysis", "csv_files.py")
-REPORT_CODE = ("analysis", "figures", "report", "csv_files.py")
 
 TASKS = [
     (study, task)
@@ -141,12 +136,3 @@ def report_outline(wildcards):
         }
         for name, study in SETTINGS.studies.items()
     ]
-
-
-def resolved_settings(wildcards):
-    """A config that runs as it is, with every default written out."""
-    resolved = plain(SETTINGS)
-    for name, study in SETTINGS.studies.items():
-        task = next(iter(study.tasks))
-        resolved["studies"][name]["priors"] = plain(study.spec(task, next(iter(study.tasks[task].models))))["priors"]
-    return resolved

@@ -19,7 +19,7 @@ rule fit_null:
         simulated=lambda wildcards: study_of(wildcards).tasks[study_of(wildcards).power.task].is_simulated,
         sampler=lambda wildcards: plain(converging_sampler(study_of(wildcards))),
         seed=SETTINGS.seed,
-        code=source_hash(*FIT_CODE),
+        code=code_hash("fit.py"),
     script:
         "../../scripts/fit.py"
 
@@ -38,7 +38,7 @@ rule simulate_replicate:
         runtime=scaled(10),
     params:
         arm=arm_settings,
-        code=source_hash(*EXPERIMENT_CODE),
+        code=code_hash("simulate_replicate.py"),
     script:
         "../../scripts/simulate_replicate.py"
 
@@ -59,7 +59,7 @@ rule refit_batch:
         runtime=batch_minutes,
     params:
         arm=arm_settings,
-        code=source_hash(*EXPERIMENT_CODE),
+        code=code_hash("refit_batch.py"),
     script:
         "../../scripts/refit_batch.py"
 
@@ -99,7 +99,7 @@ for kind, files in EXPERIMENT_FILES.items():
         params:
             experiment=kind,
             settings=lambda wildcards, kind=kind: plain(experiment_of(wildcards.study, kind)),
-            code=source_hash(*REPORT_CODE),
+            code=code_hash("present_experiment.py"),
         script:
             "../../scripts/present_experiment.py"
 

@@ -23,7 +23,7 @@ rule fit:
         simulated=lambda wildcards: task_of(wildcards).is_simulated,
         sampler=lambda wildcards: plain(study_of(wildcards).sampler),
         seed=SETTINGS.seed,
-        code=source_hash(*FIT_CODE),
+        code=code_hash("fit.py"),
     script:
         "../../scripts/fit.py"
 
@@ -31,6 +31,7 @@ rule fit:
 rule summarise:
     input:
         fits=model_fits,
+        late=f"{TASK}/late.csv",
     output:
         summary=f"{MODEL}/summary.csv",
         contrasts=f"{MODEL}/contrasts.csv",
@@ -45,8 +46,9 @@ rule summarise:
         runtime=scaled(10, per_mb=0.1),
     params:
         group_value=lambda wildcards: study_of(wildcards).group_value,
+        odds_labels=lambda wildcards: study_of(wildcards).odds_labels,
         simulated=lambda wildcards: task_of(wildcards).is_simulated,
-        code=source_hash(*ANALYSIS_CODE),
+        code=code_hash("summarise.py"),
     script:
         "../../scripts/summarise.py"
 
@@ -56,13 +58,14 @@ rule dic:
         digests=lambda wildcards: each_model(wildcards.study, "digest.json"),
     output:
         dic=f"{STUDY}/dic.csv",
+        findings=f"{STUDY}/findings.csv",
     log:
         "results/logs/{study}/dic.log",
     conda:
         "../../envs/report.yaml"
     params:
         models=lambda wildcards: models_by_task(wildcards.study),
-        code=source_hash("analysis", "csv_files.py"),
+        code=code_hash("dic.py"),
     script:
         "../../scripts/dic.py"
 
@@ -80,6 +83,6 @@ rule score_trials:
         mem_mb=scaled(2000, per_mb=10),
         runtime=scaled(15, per_mb=1),
     params:
-        code=source_hash(*ANALYSIS_CODE),
+        code=code_hash("loo.py"),
     script:
         "../../scripts/loo.py"

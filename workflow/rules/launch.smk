@@ -14,6 +14,9 @@ sys.path.insert(0, SCRIPTS)
 
 from lbaflow import steps
 from lbaflow.errors import BAD_INPUT, InputError
+from lbaflow.files import require_writable
+from lbaflow.workflow.provenance import keep_records_with_results
+from lbaflow.workflow.superseded import set_aside
 
 IS_MODULE = not workflow.modifier.is_main_snakefile()
 
@@ -31,6 +34,7 @@ def refusals(where=""):
 def hold_folder():
     """Takes a lock that dies with this process. Once it is ours, any lock of Snakemake's is from a killed run."""
     state = Path(".snakemake")
+    require_writable(Path(), state, Path("results"), *Path("results").glob("*/"))
     state.mkdir(exist_ok=True)
     lock = os.open(state / "lbaflow.lock", os.O_RDWR | os.O_CREAT)
     try:
@@ -43,6 +47,11 @@ def hold_folder():
         shutil.rmtree(state / "locks")
         for half_written in Path("results").rglob(".partial-*"):
             half_written.unlink()
+
+
+def set_aside_old_results():
+    if folder := set_aside(workflow.dag, SETTINGS):
+        logger.warning(f"Results that are no longer current were moved to {folder}")
 
 
 def show_job_errors():
@@ -63,6 +72,7 @@ os.environ[steps.LAUNCHER_PREFIX] = sys.prefix
 if not IS_MODULE:
     # Jobs must import the package whose sources are hashed here, even if another version is installed.
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [SCRIPTS, os.environ.get("PYTHONPATH")])))
+    keep_records_with_results()
     if workflow.is_main_process and not workflow.output_settings.dryrun:
         with refusals():
             hold_folder()

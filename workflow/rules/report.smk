@@ -21,7 +21,7 @@ rule present_model:
         mem_mb=scaled(1000, per_mb=50),
         runtime=scaled(10, per_mb=1),
     params:
-        code=source_hash(*REPORT_CODE),
+        code=code_hash("present_model.py"),
     script:
         "../../scripts/present_model.py"
 
@@ -39,8 +39,9 @@ rule present_study:
         "../../envs/report.yaml"
     params:
         study=lambda wildcards: plain(study_of(wildcards)),
+        seed=SETTINGS.seed,
         models=lambda wildcards: models_by_task(wildcards.study),
-        code=source_hash(*REPORT_CODE),
+        code=code_hash("present_study.py"),
     script:
         "../../scripts/present_study.py"
 
@@ -58,7 +59,7 @@ rule present_loo:
     params:
         models=lambda wildcards: models_by_task(wildcards.study),
         simulated=lambda wildcards: {name: task.is_simulated for name, task in study_of(wildcards).tasks.items()},
-        code=source_hash(*REPORT_CODE),
+        code=code_hash("present_loo.py"),
     script:
         "../../scripts/present_loo.py"
 
@@ -85,12 +86,14 @@ rule report:
     params:
         studies=report_outline,
         versions={"Snakemake": version("snakemake")},
-        code=source_hash(*REPORT_CODE),
+        code=code_hash("report.py") + source_hash("report/page.html.j2"),
     script:
         "../../scripts/report.py"
 
 
 rule save_config:
+    input:
+        trials=[f"results/{study}/{task}/trials.csv" for study, task in TASKS],
     output:
         config="results/config.yaml",
     log:
@@ -98,6 +101,8 @@ rule save_config:
     conda:
         "../../envs/report.yaml"
     params:
-        settings=resolved_settings,
+        settings=plain(SETTINGS),
+        tasks=TASKS,
+        code=code_hash("save_config.py"),
     script:
         "../../scripts/save_config.py"

@@ -1,13 +1,13 @@
 # A task's input files, and the check of them that comes before any job.
 
 import glob
-import hashlib
 from functools import cache
 
 from snakemake.settings.types import DeploymentMethod
 
 from lbaflow.config.task import is_url
 from lbaflow.trials.locate import download_name, local_files
+from lbaflow.workflow.provenance import digest_of
 
 
 @cache
@@ -28,12 +28,6 @@ def trial_files(wildcards):
         "files": files or [f"{folder}/simulated_trials.csv"],
         "people": users_files(task.people) if task.people else [],
     }
-
-
-@cache
-def digest_of(path):
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def contents_of_files(wildcards):

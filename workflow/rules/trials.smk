@@ -31,7 +31,7 @@ rule simulate_stand_in:
     params:
         settings=stand_in_settings,
         seed=SETTINGS.seed,
-        code=source_hash(*MODEL_CODE, "stand_in.py"),
+        code=code_hash("simulate_stand_in.py"),
     script:
         "../../scripts/simulate_stand_in.py"
 
@@ -42,6 +42,7 @@ rule preprocess:
     output:
         trials=f"{TASK}/trials.csv",
         exclusions=f"{TASK}/exclusions.csv",
+        late=f"{TASK}/late.csv",
         notes=f"{TASK}/notes.json",
     log:
         "results/logs/{study}/{task}/preprocess.log",
@@ -55,7 +56,7 @@ rule preprocess:
         groups=lambda wildcards: list(study_of(wildcards).groups),
         simulated=lambda wildcards: task_of(wildcards).is_simulated,
         contents=contents_of_files,
-        code=source_hash("trials", "config/names.py", "config/reading.py", "csv_files.py"),
+        code=code_hash("lbaflow/trials/preprocess.py"),
         # Snakemake does not track a param that takes `input`, so editing a model does not rerun this.
         study=lambda wildcards, input: plain(study_of(wildcards)),
     script:

@@ -77,25 +77,27 @@ $defs:
     description: 'Guesses: a share of trials with a uniform RT and a random response.'
     properties:
       rate:
+        default: 0.01
         description: The share of trials that are guesses.
         exclusiveMaximum: 1
         minimum: 0
         title: Rate
         type: number
       rt:
-        description: The range of their RTs, in seconds.
-        maxItems: 2
-        minItems: 2
-        prefixItems:
-        - minimum: 0
-          type: number
-        - exclusiveMinimum: 0
-          type: number
+        anyOf:
+        - maxItems: 2
+          minItems: 2
+          prefixItems:
+          - minimum: 0
+            type: number
+          - exclusiveMinimum: 0
+            type: number
+          type: array
+        - type: 'null'
+        default: null
+        description: The range of their RTs, in seconds. Without it, from 0 to the
+          slowest RT that is not far beyond the others.
         title: Rt
-        type: array
-    required:
-    - rate
-    - rt
     title: Contaminants
     type: object
   FileFormat:
@@ -394,8 +396,8 @@ $defs:
     type: object
   PriorChange:
     additionalProperties: false
-    description: The prior of one parameter's population. A key that is left out keeps
-      its default.
+    description: The prior of one parameter's population. What is stated is in seconds;
+      a key left out keeps its default.
     properties:
       location:
         anyOf:
@@ -735,6 +737,12 @@ $defs:
         - location
         title: Group Value
         type: string
+      odds_labels:
+        default: false
+        description: 'Names odds as some papers do: positive above 3, substantial
+          above 10, strong above 30, and so on.'
+        title: Odds Labels
+        type: boolean
       priors:
         additionalProperties:
           $ref: '#/$defs/PriorChange'
@@ -980,10 +988,11 @@ $defs:
         type: object
       rt_window:
         default:
-        - 0.3
-        - null
-        description: The RTs that are kept, in seconds, both ends included. A limit
-          may be null, or name a column.
+        - auto
+        - auto
+        description: 'The RTs that are kept, in seconds, both ends included. A limit
+          may also be `auto`, null or a column''s name, and the upper one `{factor:
+          {level: seconds}}`.'
         maxItems: 2
         minItems: 2
         prefixItems:
@@ -995,6 +1004,16 @@ $defs:
           - type: number
           - type: string
           - type: 'null'
+          - additionalProperties:
+              additionalProperties:
+                anyOf:
+                - exclusiveMinimum: 0
+                  type: number
+                - type: 'null'
+              type: object
+            maxProperties: 1
+            minProperties: 1
+            type: object
         title: Rt Window
         type: array
       trials:
@@ -1033,8 +1052,19 @@ $defs:
         anyOf:
         - $ref: '#/$defs/Contaminants'
         - type: 'null'
+        default:
+          rate: 0.01
+          rt: null
+        description: 'Guesses: 1% unless stated. `null` means none.'
+      time_scale:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: number
+        - type: 'null'
         default: null
-        description: Guesses. There are none without it.
+        description: Multiplies the default priors of A, B and t0. Without it, the
+          median RT divided by 0.6 s.
+        title: Time Scale
       positive_drift:
         anyOf:
         - type: boolean

@@ -1,7 +1,6 @@
 """A study's models, ranked by DIC within each task."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,13 +8,7 @@ import pandas as pd
 from lbaflow.analysis.evidence import is_strong_lead
 from lbaflow.analysis.marks import origin, status
 from lbaflow.analysis.outcome import error_adjustments
-from lbaflow.analysis.records import Score, read_digest
-from lbaflow.csv_files import write_csv
-
-
-def write_dic(digests: Mapping[str, Mapping[str, Path]], path: Path) -> None:
-    scores = {task: {model: read_digest(file).score for model, file in own.items()} for task, own in digests.items()}
-    write_csv(dic_table(scores), path)
+from lbaflow.analysis.records import Score
 
 
 def dic_table(scores: Mapping[str, Mapping[str, Score]]) -> pd.DataFrame:
@@ -30,8 +23,10 @@ def _rank(task: str, scores: Mapping[str, Score]) -> pd.DataFrame:
         np.array([getattr(own, name) for own in scores.values()]) for name in ("p_d", "mcse", "converged")
     )
     best = np.argmin(np.where(np.isnan(dic), np.inf, dic))
-    preferred = np.arange(len(dic)) == best
-    lead, lead_error = dic - dic[best], np.where(preferred, 0, np.hypot(error, error[best]))
+    outcomes, is_best = [own.outcome for own in scores.values()], np.arange(len(dic)) == best
+    preferred = is_best | [outcomes[best].differs_only_by_group(own) for own in outcomes]
+    lead, lead_error = dic - dic[best], np.where(is_best, 0, np.hypot(error, error[best]))
+    is_behind = np.array([is_strong_lead(*pair) for pair in zip(lead, lead_error, strict=True)])
     return pd.DataFrame(
         {
             "task": task,
@@ -42,9 +37,7 @@ def _rank(task: str, scores: Mapping[str, Score]) -> pd.DataFrame:
             "delta": lead,
             "delta_mcse": lead_error,
             "preferred": preferred,
-            "strongly_worse": np.array(list(map(is_strong_lead, lead, lead_error, strict=True)))
-            & converged
-            & converged[best],
+            "strongly_worse": is_behind & ~preferred & converged & converged[best],
             "negative_p_d": p_d < 0,
             "status": [status(own.converged) for own in scores.values()],
             "data": [origin(own.simulated) for own in scores.values()],

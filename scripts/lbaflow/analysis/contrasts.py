@@ -1,7 +1,7 @@
 """Differences between groups, between a factor's levels, and between groups in those differences."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -17,12 +17,15 @@ from lbaflow.model.population import Floats
 from lbaflow.model.spec import EVERYBODY
 from lbaflow.sampling.fit import Fit, GroupValue
 
+KINDS = ("group", "factor", "interaction")
 MAX_LEVELS_PAIRED = 8
 COLUMNS = (
     *("kind", "parameter", "comparison", "mean", "hdi_low", "hdi_high", "reliable"),
     *("odds", "log_odds", "mcse", "is_bound", "evidence"),
-    *("group", "baseline_group", "factor", "level", "baseline_level"),
+    *("group", "baseline_group", "factor", "level", "baseline_level", "sd"),
 )
+MAIN_MEASURES = ("caution", "sensitivity", "t0")
+"""No two share a parameter, so no difference shows in two."""
 
 Row = dict[str, Any]
 
@@ -40,7 +43,7 @@ class Effect(NamedTuple):
         return f"{self.level} - {self.baseline_level}"
 
 
-def contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean") -> pd.DataFrame:
+def contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_labels: bool = False) -> pd.DataFrame:
     """A row for each difference of the kinds `group`, `factor` and `interaction`."""
     design, independent = fits[0].design, are_independent(fits)
     draws = group_draws(fits, group_value)
@@ -52,14 +55,48 @@ def contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean") -> pd.DataF
     effects = {group: dict(_effects(design, values)) for group, values in draws.items()}
     for effect in effects[design.groups[0]]:
         changes = {group: own[effect] for group, own in effects.items() if effect in own}
-        where = effect._asdict()
-        rows += [{"kind": "factor", "comparison": effect.name, **where, **row} for row in _within_groups(changes)]
-        for row in _between_groups(changes, independent):
-            rows.append(
-                {"kind": "interaction", **where, **row, "comparison": f"({row['comparison']}) x ({effect.name})"}
-            )
-    rows.sort(key=lambda row: ("group", "factor", "interaction").index(row["kind"]))
-    return pd.DataFrame(rows, columns=COLUMNS)
+        rows += [_factor_row(effect) | row for row in _within_groups(changes)]
+        rows += _interactions(effect, changes, independent)
+    return _table(rows, odds_labels)
+
+
+def main_contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_labels: bool = False) -> pd.DataFrame:
+    """Of MAIN_MEASURES, each averaged over the conditions and groups that it does not compare."""
+    design, independent = fits[0].design, are_independent(fits)
+    draws = group_draws(fits, group_value)
+    rows = []
+    for kind in filter(free_kinds(design).__contains__, MAIN_MEASURES):
+        averages = {group: _average(by_condition(design, values, kind).values()) for group, values in draws.items()}
+        rows += [{"kind": "group", "parameter": kind, **row} for row in _between_groups(averages, independent)]
+    effects = {group: dict(_effects(design, values)) for group, values in draws.items()}
+    for effect in effects[design.groups[0]]:
+        if effect.parameter in MAIN_MEASURES:
+            changes = {group: own[effect] for group, own in effects.items()}
+            rows += [_factor_row(effect) | row for row in _within_groups({EVERYBODY: _average(changes.values())})]
+            rows += _interactions(effect, changes, independent)
+    return _table(rows, odds_labels)
+
+
+def _average(parts: Collection[Floats]) -> Floats:
+    """Separately fitted groups may differ in their number of draws."""
+    common = tuple(slice(size) for size in np.min([part.shape for part in parts], axis=0))
+    return np.mean([part[common] for part in parts], axis=0)
+
+
+def _factor_row(effect: Effect) -> Row:
+    return {"kind": "factor", "comparison": effect.name, **effect._asdict()}
+
+
+def _interactions(effect: Effect, changes: dict[str, Floats], independent: bool) -> Iterator[Row]:
+    for row in _between_groups(changes, independent):
+        comparison = f"({row['comparison']}) x ({effect.name})"
+        yield {"kind": "interaction", **effect._asdict(), **row, "comparison": comparison}
+
+
+def _table(rows: list[Row], odds_labels: bool) -> pd.DataFrame:
+    rows.sort(key=lambda row: KINDS.index(row["kind"]))
+    labelled = [row | {"evidence": odds_category(row["log_odds"]) if odds_labels else ""} for row in rows]
+    return pd.DataFrame(labelled, columns=COLUMNS)
 
 
 def group_estimates(fits: Sequence[Fit], group_value: GroupValue = "mean") -> pd.DataFrame:
@@ -90,14 +127,15 @@ def _within_groups(changes: dict[str, Floats]) -> Iterator[Row]:
 def _describe(first: Floats, second: Floats, independent: bool) -> Row:
     odds = odds_larger(first, second, independent=independent)
     common = tuple(slice(size) for size in np.minimum(first.shape, second.shape))
-    interval = mean_and_hdi(first[common] - second[common])
+    difference = first[common] - second[common]
+    interval = mean_and_hdi(difference)
     return {
         **interval,
         **odds._asdict(),
         "mean": float(first.mean() - second.mean()),
         "reliable": interval["hdi_low"] > 0 or interval["hdi_high"] < 0,
         "odds": math.exp(odds.log_odds),
-        "evidence": odds_category(odds.log_odds),
+        "sd": float(difference.std()),
     }
 
 

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 import scipy
 
 import lbaflow
-from lbaflow.analysis.contrasts import contrasts, group_estimates
+from lbaflow.analysis.contrasts import contrasts, group_estimates, main_contrasts
 from lbaflow.analysis.dic import score
 from lbaflow.analysis.marks import marked
 from lbaflow.analysis.predictive import predictive_checks
@@ -24,29 +25,38 @@ from lbaflow.sampling.fit import Fit, GroupValue
 from lbaflow.sampling.storage import read_fit
 
 
-def summarise_model(fits: Sequence[Path], folder: Path, *, group_value: GroupValue, simulated: bool) -> None:
-    """Write summary.csv, contrasts.csv, cdf.csv and digest.json."""
-    result = digest([read_fit(path) for path in fits], group_value, simulated)
+def summarise_model(fits: Sequence[Path], folder: Path, *, simulated: bool, **options: Any) -> None:
+    """Write summary.csv, contrasts.csv, cdf.csv and digest.json. `options` are those of `digest`."""
+    result = digest([read_fit(path) for path in fits], simulated=simulated, **options)
     for name, table in (("summary", result.summary), ("contrasts", result.contrasts), ("cdf", _cdf_table(result))):
         write_csv(marked(table, simulated, result.score.converged), folder / f"{name}.csv")
     write_digest(result, folder / "digest.json")
 
 
-def digest(fits: Sequence[Fit], group_value: GroupValue = "mean", simulated: bool = False) -> Digest:
+def digest(
+    fits: Sequence[Fit],
+    group_value: GroupValue = "mean",
+    simulated: bool = False,
+    odds_labels: bool = False,
+    late: pd.DataFrame | None = None,
+) -> Digest:
+    """`late` counts each person's time-outs by condition, where they are known."""
     summarised = [(fit, summarise_fit(fit)) for fit in fits]
     designs = [fit.design for fit in fits]
-    cells, people = predictive_checks(fits)
+    cells, people = predictive_checks(fits, late)
     panels = max(MAX_PANELS // len(fits), 6)
     return Digest(
         spec=designs[0].spec.model_copy(update={"groups": tuple(name for own in designs for name in own.groups)}),
         sampler=fits[0].sampler,
         group_value=group_value,
+        odds_labels=odds_labels,
         score=score(fits, simulated),
         versions=_versions(),
         window={end: _limits(designs, f"window_{end}") for end in ("low", "high")},
         summary=pd.concat([summary for _, summary in summarised], ignore_index=True),
         groups=group_estimates(fits, group_value),
-        contrasts=contrasts(fits, group_value),
+        contrasts=contrasts(fits, group_value, odds_labels),
+        main_contrasts=main_contrasts(fits, group_value, odds_labels),
         convergence=pd.DataFrame([convergence(fit, summary) for fit, summary in summarised]),
         uninformed=pd.DataFrame(
             [pair for own in designs for pair in _uninformed(own)], columns=["subject", "parameter"]

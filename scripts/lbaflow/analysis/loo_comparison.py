@@ -57,7 +57,7 @@ def _rank(task: str, loos: Mapping[str, Loo]) -> pd.DataFrame:
             "p_loo": loo.p_loo,
             "delta": (elpd[best] - elpd[model]).sum(),
             "delta_se": _error_of_sum(elpd[best] - elpd[model]),
-            "preferred": model == best,
+            "preferred": model == best or loo.outcome.differs_only_by_group(loos[best].outcome),
             "trials": len(loo.elpd),
             "high_pareto_k": loo.unreliable,
             "max_pareto_k": np.nanmax(loo.pareto_k),

@@ -8,6 +8,8 @@ import pandas as pd
 
 from lbaflow.errors import InputError
 from lbaflow.model.design import Design
+from lbaflow.model.formula import terms
+from lbaflow.model.spec import FAMILIES
 
 IDENTIFYING_COLUMNS = ["subject", "correct", "rt", "window_low", "window_high"]
 
@@ -17,13 +19,24 @@ class Outcome(NamedTuple):
     choices: int
     names_response: bool
     """Whether an error is scored as the response that was given, rather than as any error."""
+    structure: str = ""
+    """Of the model of one person's trials."""
+    by_group: str = ""
 
     @classmethod
     def of(cls, designs: Sequence[Design]) -> Outcome:
         """The hash depends neither on the rows' order nor on how they are split among the designs."""
         tables = (design.trials[IDENTIFYING_COLUMNS].astype({"correct": int}) for design in designs)
         total = sum(int(pd.util.hash_pandas_object(table, index=False).to_numpy().sum()) for table in tables)
-        return cls(f"{total % 2**64:016x}", designs[0].spec.choices, bool(designs[0].responses))
+        spec = designs[0].spec
+        formulas = [terms(spec.formula(family)) or spec.formula(family) for family in FAMILIES]
+        structure = repr((formulas, spec.contaminants, spec.positive_drift, spec.renormalise))
+        by_group = " ".join(filter(spec.differs_by_group, FAMILIES))
+        return cls(f"{total % 2**64:016x}", spec.choices, bool(designs[0].responses), structure, by_group)
+
+    def differs_only_by_group(self, other: Outcome) -> bool:
+        """DIC and LOO condition on the people, so they cannot rank two such models."""
+        return self.structure == other.structure and self.by_group != other.by_group
 
 
 def error_adjustments(task: str, outcomes: dict[str, Outcome]) -> dict[str, float]:

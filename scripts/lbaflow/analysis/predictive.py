@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lbaflow.analysis.shape import compare_shapes, compare_time_outs
 from lbaflow.model.population import Floats
 from lbaflow.model.simulation import simulate_trials
 from lbaflow.sampling.fit import Fit
@@ -23,7 +24,7 @@ Outcomes = tuple[NDArray[np.bool_], Floats]
 """Whether each trial was correct, and its RT."""
 
 
-def predictive_checks(fits: Sequence[Fit]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def predictive_checks(fits: Sequence[Fit], late: pd.DataFrame | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Data against predictions for each group in each condition, and for each person."""
     factors = list(fits[0].design.spec.factors)
     all_trials = sum(len(fit.design.trials) for fit in fits)
@@ -31,7 +32,13 @@ def predictive_checks(fits: Sequence[Fit]) -> tuple[pd.DataFrame, pd.DataFrame]:
     for fit in fits:
         template, predicted = _predict(fit, all_trials)
         by_cell = _compare_by(["group", *factors], fit.design.trials, template, predicted)
-        cells += [{"group": group, "condition": condition, **row} for (group, *condition), row in by_cell.items()]
+        shapes = _shapes_by(["group", *factors], fit.design.trials, template, predicted)
+        time_outs = compare_time_outs(fit, late) if late is not None and len(late) else {}
+        cells += [
+            {"group": key[0], "condition": list(key[1:]), **row, **shapes[key]}
+            | {"time_outs": time_outs.get(key, [math.nan] * 3)}
+            for key, row in by_cell.items()
+        ]
         by_person = _compare_by(["subject", "group"], fit.design.trials, template, predicted)
         for subject, index in zip(fit.design.subjects, fit.design.subject_group, strict=True):
             group = fit.design.groups[index]
@@ -68,6 +75,25 @@ def _compare_by(
     return {
         key: compare(
             (correct[rows], rt[rows]), (predicted[0][:, template_rows[key]], predicted[1][:, template_rows[key]])
+        )
+        for key, rows in _rows_by(trials, columns).items()
+    }
+
+
+def _shapes_by(
+    columns: list[str], trials: pd.DataFrame, template: pd.DataFrame, predicted: Outcomes
+) -> dict[tuple[str, ...], dict[str, Any]]:
+    own_cell = ["subject", *columns]
+    medians = trials.groupby(own_cell)["rt"].median()
+    own, theirs = (
+        medians.reindex(pd.MultiIndex.from_frame(table[own_cell])).to_numpy() for table in (trials, template)
+    )
+    (correct, rt), template_rows, relative = _outcomes(trials), _rows_by(template, columns), predicted[1] / theirs
+    return {
+        key: compare_shapes(
+            (correct[rows], rt[rows] / own[rows]),
+            (predicted[0][:, template_rows[key]], relative[:, template_rows[key]]),
+            float(np.median(rt[rows])),
         )
         for key, rows in _rows_by(trials, columns).items()
     }

@@ -1,6 +1,7 @@
 """What is kept of a model's fits for tables and figures. Reading it needs no fit and no compiled code."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ class Digest:
     spec: ModelSpec
     sampler: Sampler
     group_value: str
+    odds_labels: bool
     score: Score
     versions: dict[str, str]
     window: dict[str, list[float]]
@@ -40,11 +42,12 @@ class Digest:
     groups: pd.DataFrame
     """group, parameter, mean, hdi_low, hdi_high; derived measures included."""
     contrasts: pd.DataFrame
+    main_contrasts: pd.DataFrame
     convergence: pd.DataFrame
     uninformed: pd.DataFrame
     """subject, parameter: those that none of the person's own trials bear on."""
     cells: pd.DataFrame
-    """group, condition (a list of levels), and the columns of `predictive.compare`."""
+    """group, condition (a list of levels), and the columns of `predictive.compare` and `shape.compare_shapes`."""
     people: pd.DataFrame
     """group, subject, empty_cells, and the columns of `predictive.compare`."""
     chains: pd.DataFrame
@@ -55,6 +58,10 @@ class Digest:
     @property
     def marks(self) -> list[str]:
         return marks(self.score.simulated, self.score.converged)
+
+    @property
+    def has_population(self) -> bool:
+        return bool(self.summary["level"].ne("person").any())
 
     @property
     def lowest_ess(self) -> float:
@@ -82,6 +89,15 @@ def read_digest(path: Path) -> Digest:
         "score": score._replace(outcome=Outcome(*score.outcome)),
     }
     return Digest(**stored | tables | settings)
+
+
+def read_digests(paths: Mapping[str, Mapping[str, Path]]) -> dict[str, dict[str, Digest]]:
+    """By task and model."""
+    return {task: {model: read_digest(path) for model, path in own.items()} for task, own in paths.items()}
+
+
+def scores_of(results: Mapping[str, Mapping[str, Digest]]) -> dict[str, dict[str, Score]]:
+    return {task: {model: one.score for model, one in own.items()} for task, own in results.items()}
 
 
 def _plain(value: pd.DataFrame | ModelSpec | Sampler | np.ndarray | np.generic) -> Any:

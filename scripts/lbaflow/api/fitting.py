@@ -46,8 +46,8 @@ def fit(
     """Fit a hierarchical LBA to a table with a row for each trial, and return an ArviZ DataTree.
 
     `model` maps parameters to formulas, such as {"B": "emphasis"}. `settings` are the keys of a study and of a task
-    in config.yaml: groups, priors, sampler, columns, choices, factors, rt_window, contaminants and so on. RTs under
-    0.3 s are left out unless `rt_window` says otherwise. Without `factors`, those that the model names take every
+    in config.yaml: groups, priors, sampler, columns, choices, factors, rt_window, contaminants and so on. They have
+    the same defaults as there. Without `factors`, those that the model names take every
     level found. The draws do not depend on `threads`, which is all cores by default.
     """
     if not isinstance(trials, pd.DataFrame):
@@ -75,7 +75,7 @@ def fit(
         warnings.warn("not converged: do not rely on these draws. The default sampler runs until it is", stacklevel=2)
     tree = to_datatree(result)
     simulated = task.simulated or (ORIGIN in table and bool((table[ORIGIN] == origin(simulated=True)).all()))
-    tree.attrs |= {ORIGIN: origin(simulated), "group_value": study.group_value}
+    tree.attrs |= {ORIGIN: origin(simulated), "group_value": study.group_value, "odds_labels": int(study.odds_labels)}
     tree.attrs["exclusions"] = prepared.exclusions.to_json(orient="records")
     return tree
 
@@ -105,13 +105,13 @@ def simulate(
 
     Give each parameter as a number, or as a list with a value for each person: by keyword (A=0.5, t0=[0.2, 0.3]), or
     in `values` where its name has levels ({"B[speed]": 0.4}). `model` and `settings` (choices, factors, rt_window,
-    contaminants, positive_drift) are as for `fit`, but no RT is cut unless `rt_window` is given.
+    contaminants, positive_drift) are as for `fit`, but no RT is cut and none is a guess unless you say so.
     """
     stated = {**(values or {}), **{name: settings.pop(name) for name in FAMILIES if name in settings}}
     model = {**({"sv": "free"} if "sv" in stated else {}), **(model or {})}
-    study = study_of(model, {"rt_window": (None, None), **settings})
+    study = study_of(model, {"rt_window": (None, None), "contaminants": None, **settings})
     spec, (low, high) = study.spec(TASK, MODEL), study.tasks[TASK].rt_window
-    if isinstance(low, str) or isinstance(high, str) or spec.groups != (EVERYBODY,):
+    if isinstance(low, str) or isinstance(high, str | dict) or spec.groups != (EVERYBODY,):
         raise InputError("simulate takes numbers in rt_window, and one group at a time")
     names = Design.of(blank_trials(spec, {EVERYBODY: 1}, 1), spec).parameter_names
     if set(stated) != set(names):

@@ -18,6 +18,7 @@ from lbaflow.analysis import comparison
 from lbaflow.analysis import contrasts as differences
 from lbaflow.analysis.dic import score
 from lbaflow.analysis.digest import digest
+from lbaflow.analysis.findings import findings as judged
 from lbaflow.analysis.marks import marked, origin
 from lbaflow.analysis.summary import summarise
 from lbaflow.errors import InputError
@@ -44,6 +45,7 @@ class _Opened(NamedTuple):
     fits: list[Fit]
     simulated: bool
     group_value: GroupValue
+    odds_labels: bool
 
     def marked(self, table: pd.DataFrame) -> pd.DataFrame:
         return marked(table, self.simulated, all(fit.converged for fit in self.fits))
@@ -58,7 +60,8 @@ def _open(fitted: Fitted) -> _Opened:
     groups = [group for fit in fits for group in fit.design.groups]
     if len(set(groups)) < len(groups) or len({tuple(fit.design.parameter_names) for fit in fits}) > 1:
         raise InputError("a list holds one model's fits to different groups; to compare models, give {name: fit}")
-    return _Opened(fits, recorded.get(ORIGIN) == origin(simulated=True), recorded.get("group_value", "mean"))
+    simulated = recorded.get(ORIGIN) == origin(simulated=True)
+    return _Opened(fits, simulated, recorded.get("group_value", "mean"), bool(recorded.get("odds_labels")))
 
 
 def _by_model(models: Mapping[str, Fitted] | Fitted) -> dict[str, _Opened]:
@@ -72,18 +75,29 @@ def summary(fit: Fitted) -> pd.DataFrame:
     return opened.marked(summarise(opened.fits))
 
 
-def contrasts(fit: Fitted, group_value: GroupValue | None = None) -> pd.DataFrame:
+def contrasts(fit: Fitted, group_value: GroupValue | None = None, odds_labels: bool = False) -> pd.DataFrame:
     """As contrasts.csv: differences between groups and between conditions, with HDIs and odds."""
     if group_value not in (None, "mean", "location"):
         raise InputError(f"group_value must be 'mean' or 'location', not {group_value!r}")
     opened = _open(fit)
-    return opened.marked(differences.contrasts(opened.fits, group_value or opened.group_value))
+    return opened.marked(
+        differences.contrasts(opened.fits, group_value or opened.group_value, odds_labels or opened.odds_labels)
+    )
 
 
 def dic(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:
     """As dic.csv, for {name: fit} of models that were fitted to the same trials."""
     scores = {name: score(opened.fits, opened.simulated) for name, opened in _by_model(models).items()}
     return comparison.dic_table({"dic": scores}).drop(columns="task")
+
+
+def findings(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:
+    """As findings.csv: which differences are clear, in {name: fit} of models that were fitted to the same trials."""
+    digests = {
+        name: digest(opened.fits, opened.group_value, opened.simulated, opened.odds_labels)
+        for name, opened in _by_model(models).items()
+    }
+    return judged({"findings": digests}).drop(columns="task")
 
 
 def loo(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from lbaflow.config.task import Task
 from lbaflow.errors import InputError
 
 TASK, MODEL = "task", "model"
-_OF_STUDY = ("groups", "group_sd", "group_value", "priors", "sampler")
+_OF_STUDY = ("groups", "group_sd", "group_value", "odds_labels", "priors", "sampler")
 
 
 def study_of(model: Mapping[str, Any] | None, settings: Mapping[str, Any]) -> Study:

@@ -9,14 +9,16 @@ import yaml
 from lbaflow.analysis.marks import origin
 from lbaflow.cli import guess_columns as columns
 from lbaflow.cli import guess_design as design
+from lbaflow.cli.draft_models import drafted_models
 from lbaflow.config.messages import listing
 from lbaflow.config.reading import LONGEST_TYPICAL_RT
 from lbaflow.errors import InputError
+from lbaflow.model.spec import AUTO
+from lbaflow.trials.designs import level_of_errors
 from lbaflow.trials.outcomes import CORRECT_CODES, ERROR_CODES
 from lbaflow.trials.store import ORIGIN
 from lbaflow.trials.text import filled, is_among, is_missing, levels_of, numbers
 
-GUESS_RATE = 0.01
 FILTER_REASONS = {
     "keep": "Only these rows are responses.",
     "drop": "These look like practice trials.",
@@ -34,14 +36,13 @@ class Draft:
         self.task["columns"] = ({}, "")
         trials = self._filter(table)
         trials = self._outcomes(trials)
-        rt = self._unit(trials)
+        self._unit(trials)
         self._design(trials, self._subjects(trials))
-        self.task["rt_window"] = ([0.3, None], "In seconds. If there was a deadline, put it in place of null.")
-        self.task["contaminants"] = (
-            {"rate": GUESS_RATE, "rt": [0, min(math.ceil(rt.max()), 2 * LONGEST_TYPICAL_RT)]},
-            "A few guesses, so that stray responses do not pull the estimates. The rate is assumed, not fitted.",
+        self.task["rt_window"] = (
+            [AUTO, AUTO],
+            "The lowest and highest RT to keep, in seconds. If you know the deadline, put it in place of the second.",
         )
-        self._models()
+        self.set_models(free_sv=False)
         if ORIGIN in table and (table[ORIGIN] == origin(simulated=True)).all():
             self.task["simulated"] = (True, "The files say so.")
         named = {ours: name for ours, name in self.theirs.items() if name != ours}
@@ -94,12 +95,11 @@ class Draft:
             "Which code is which is a guess: CHECK THIS.",
         )
 
-    def _unit(self, trials: pd.DataFrame) -> pd.Series:
+    def _unit(self, trials: pd.DataFrame) -> None:
         rt = numbers(trials[self.theirs["rt"]], milliseconds=True)
         in_milliseconds = rt.median() > LONGEST_TYPICAL_RT
         rt = rt if in_milliseconds else numbers(trials[self.theirs["rt"]])
         self.task["rt_unit"] = ("ms" if in_milliseconds else "s", f"The median RT is {rt.median():g}.")
-        return rt / 1000 if in_milliseconds else rt
 
     def _subjects(self, trials: pd.DataFrame) -> pd.Series:
         name = columns.subject_column(trials)
@@ -112,9 +112,19 @@ class Draft:
             return trials[across] + "_" + trials[name]
         return trials[name]
 
+    def _is_condition(self, trials: pd.DataFrame, name: str) -> bool:
+        """Feedback, for one, is not: it follows from the response."""
+        if "correct" in self.theirs:
+            codes = self.task["accuracy_codes"][0]["correct"] if "accuracy_codes" in self.task else CORRECT_CODES
+            correct = is_among(trials[self.theirs["correct"]], codes)
+        else:
+            correct = trials[self.theirs["stimulus"]].str.lower() == trials[self.theirs["response"]].str.lower()
+        return level_of_errors(correct, [trials[name]]) is None
+
     def _design(self, trials: pd.DataFrame, subject: pd.Series) -> None:
         unused = trials.drop(columns=[name for name in self.theirs.values() if name in trials])
         between, within = design.split_by_scope(unused, subject)
+        within = [name for name in within if self._is_condition(trials, name)]
         if group := design.group_column(trials, between):
             self.theirs["group"] = group
             self.study["groups"] = (design.group_levels(trials[group]), f"Each person has one value of {group}.")
@@ -135,11 +145,12 @@ class Draft:
             advice = f"To compare groups, list them here, and name one of {listing(between, 10)} as the `group` column."
             self.study["groups"] = (None, advice)
 
-    def _models(self) -> None:
-        formula = " + ".join(["1", *self.task["factors"][0]])
-        models = {"threshold": {"B": formula}, "drift": {"vc": formula}, "both": {"B": formula, "vc": formula}}
-        reason = "`1 + factor` gives each person a baseline and a shift, which keeps their conditions paired."
-        self.task["models"] = ({"baseline": {}, **models}, reason) if formula != "1" else ({"baseline": {}}, "")
+    @property
+    def factors(self) -> list[str]:
+        return list(self.task["factors"][0])
+
+    def set_models(self, free_sv: bool) -> None:
+        self.task["models"] = drafted_models(self.factors, free_sv)
 
     def text(self) -> str:
         lines = [
@@ -151,9 +162,8 @@ class Draft:
 
     def guesses(self) -> list[str]:
         entries = (self.study | self.task).items()
-        return [
-            f"{key}: {_flow(value)}\n    {reason}" for key, (value, reason) in entries if reason and key != "models"
-        ]
+        shown = ((key, list(value) if key == "models" else value, reason) for key, (value, reason) in entries)
+        return [f"{key}: {_flow(value)}\n    {reason}" for key, value, reason in shown if reason]
 
 
 def _flow(value: object) -> str:

@@ -9,15 +9,18 @@ import pandas as pd
 
 from lbaflow.cli.check import checked
 from lbaflow.cli.draft import Draft
+from lbaflow.cli.draft_models import errors_call_for_sv
 from lbaflow.cli.guess_columns import SUBJECT, named, subject_column
 from lbaflow.config.load import validate
 from lbaflow.config.reading import FileFormat, Reading
 from lbaflow.errors import InputError
-from lbaflow.files import atomic
+from lbaflow.files import atomic, require_writable
+from lbaflow.model.spec import AUTO
 from lbaflow.trials.formats import read_table
 from lbaflow.trials.gather import read_files, with_people
 from lbaflow.trials.locate import local_files
-from lbaflow.trials.window import PileError
+from lbaflow.trials.piles import PileError
+from lbaflow.trials.survey import TaskSurvey
 
 
 def init(
@@ -26,6 +29,7 @@ def init(
     config = folder / "config.yaml"
     if config.exists() and not force:
         raise InputError(f"{config} exists. Edit it, or replace it with --force")
+    require_writable(folder)
     files = [
         file
         for source in sources
@@ -38,24 +42,30 @@ def init(
     table = _common_columns(read_files(files, Reading(file=validate(FileFormat, layout))))
     draft = Draft(_with_people(table, people, folder, task) if people else table, task)
 
-    problem = _write_and_check(draft, config)
-    if isinstance(problem, PileError):
-        draft.task["rt_window"] = (list(problem.window), "In seconds. RTs pile up just after its end, as time-outs do.")
-        problem = _write_and_check(draft, config)
+    found = _write_and_check(draft, config)
+    if isinstance(found, PileError):
+        draft.task["rt_window"] = ([AUTO, found.limit], "In seconds. RTs pile up just after its end, as time-outs do.")
+        found = _write_and_check(draft, config)
+    if isinstance(found, TaskSurvey) and errors_call_for_sv(list(found.designs.values())[-1]):
+        draft.set_models(free_sv=True)
+        _write(draft, config)
     print(f"Wrote {config}, with these guesses:", *draft.guesses(), sep="\n  ")
-    if problem:
-        raise InputError(f"{config} does not run yet. {problem}")
+    if not isinstance(found, TaskSurvey):
+        raise InputError(f"{config} does not run yet. {found}")
     print("Read it. Then, in its folder: `lbaflow check` and `lbaflow run`")
 
 
-def _write_and_check(draft: Draft, config: Path) -> BaseException | None:
+def _write(draft: Draft, config: Path) -> None:
     with atomic(config) as partial:
         partial.write_text(draft.text(), encoding="utf-8")
+
+
+def _write_and_check(draft: Draft, config: Path) -> TaskSurvey | InputError:
+    _write(draft, config)
     try:
-        checked(config.parent)
+        return checked(config.parent)[1][0]
     except InputError as error:
         return error.__cause__ if isinstance(error.__cause__, PileError) else error
-    return None
 
 
 def _common_columns(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -70,12 +70,15 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 def _run(folder: Path, for_snakemake: list[str]) -> None:
     from lbaflow.cli.check import checked
+    from lbaflow.files import require_writable
     from lbaflow.location import snakefile
     from lbaflow.steps import ALREADY_CHECKED
 
     if not any(argument.startswith("--configfile") for argument in for_snakemake):
         checked(folder)
         os.environ[ALREADY_CHECKED] = "1"
+    if not {"-n", "--dry-run", "--dryrun"} & set(for_snakemake):
+        require_writable(folder)
     where = ["--snakefile", str(snakefile()), "--directory", str(folder.absolute())]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *where, *for_snakemake])
 

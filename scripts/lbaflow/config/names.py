@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 MAX_NAME_BYTES = 100
 OUTPUT_SUFFIXES = (".csv", ".html", ".json", ".log", ".md", ".nc", ".npz", ".pdf", ".png", ".tex", ".txt", ".yaml")
 OUTPUT_FOLDERS = ("benchmarks", "checkpoints", "figures", "logs", "tables")
+SUPERSEDED = "superseded"
 EXPERIMENT_FOLDERS = ("calibration", "loo", "model_recovery", "planning", "power", "recovery")
 
 
@@ -84,7 +85,7 @@ Labels = Annotated[
 ]
 """A list of labels, where a single one needs no brackets."""
 
-StudyName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS))]
+StudyName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS, SUPERSEDED))]
 TaskName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS, *EXPERIMENT_FOLDERS))]
 ModelName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS))]
 GroupName = Annotated[Label, AfterValidator(_group_name)]

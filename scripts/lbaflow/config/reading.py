@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from lbaflow.config.names import Label, Labels, check_distinct
 from lbaflow.model.formula import ACCUMULATOR
-from lbaflow.model.spec import Settings
+from lbaflow.model.spec import AUTO, Positive, Settings
 
 FREE = "free"
 LABEL_COLUMNS = ("subject", "group", "stimulus", "response")
@@ -51,6 +51,7 @@ def _no_limit(value: Any) -> Any:
 
 
 Limit = Annotated[float | str | None, BeforeValidator(_no_limit)]
+ByLevel = Annotated[dict[Label, dict[Label, Positive | None]], Field(min_length=1, max_length=1)]
 Factors = dict[Annotated[Label, AfterValidator(_factor_name)], Annotated[Labels, AfterValidator(_levels)]]
 
 
@@ -132,12 +133,12 @@ class Reading(Settings):
     """The number of responses to choose from, and so of accumulators."""
     factors: Factors = {}
     """Each factor's levels, in order. Rows with other levels are left out, and counted."""
-    rt_window: tuple[Limit, Limit] = (0.3, None)
-    """The RTs that are kept, in seconds, both ends included. A limit may be null, or name a column."""
+    rt_window: tuple[Limit, Limit | ByLevel] = (AUTO, AUTO)
+    """The RTs that are kept, in seconds, both ends included. A limit may also be `auto`, null or a column's name, and the upper one `{factor: {level: seconds}}`."""  # noqa: E501
 
     @field_validator("rt_window")
     @classmethod
-    def _window_can_hold_trials(cls, window: tuple[Limit, Limit]) -> tuple[Limit, Limit]:
+    def _window_can_hold_trials(cls, window: tuple[Any, Any]) -> tuple[Any, Any]:
         low, high = (limit if isinstance(limit, float) else None for limit in window)
         if low is not None and not 0 <= low < LONGEST_TYPICAL_RT:
             raise ValueError(f"the lower limit cannot be {low:g}: it is in seconds, whatever rt_unit is, such as 0.3")
@@ -165,6 +166,17 @@ class Reading(Settings):
             if len(self.source_columns(name)) > 1:
                 raise ValueError(f"columns.{name}: name one column, not a list")
         return self
+
+    @model_validator(mode="after")
+    def _deadlines_are_of_levels(self) -> Self:
+        for name, deadlines in self.rt_window[1].items() if isinstance(self.rt_window[1], dict) else ():
+            if name not in self.factors or set(deadlines) != set(self.factors[name]):
+                raise ValueError(f"rt_window: {name} must be one of `factors`, with a limit or null for each level")
+        return self
+
+    @property
+    def window_columns(self) -> list[str]:
+        return [limit for limit in self.rt_window if isinstance(limit, str) and limit != AUTO]
 
     def source_columns(self, ours: str) -> tuple[str, ...]:
         """The file's name, or names, for one of our columns."""

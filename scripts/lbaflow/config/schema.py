@@ -11,22 +11,11 @@ from lbaflow.config.stand_in import Recipe
 from lbaflow.config.task import Task
 from lbaflow.errors import InputError
 from lbaflow.model.formula import check_formulas
-from lbaflow.model.spec import DEFAULT_PRIORS, DRIFTS, EVERYBODY, ModelSpec, Positive, Prior, Sampler, Settings
+from lbaflow.model.spec import DEFAULT_PRIORS, DRIFTS, EVERYBODY, ModelSpec, PriorChange, Sampler, Settings
 
 MAX_GROUPS = 50
 LONGEST_T0 = 20
 EXPERIMENTS = ("power", "planning", "calibration", "recovery", "model_recovery")
-
-
-class PriorChange(Settings):
-    """The prior of one parameter's population. A key that is left out keeps its default."""
-
-    location: tuple[float, Positive] | None = None
-    """Mean and SD of the normal prior on the location."""
-    scale: tuple[Positive, Positive] | None = None
-    """Shape and rate of the gamma prior on the scale."""
-    truncated: bool | None = None
-    """Whether values are cut to positive numbers: a choice for vc and ve. Shifts never are, and the rest always."""
 
 
 class Study(Settings):
@@ -40,6 +29,8 @@ class Study(Settings):
     """Whether each group has its own scales."""
     group_value: Literal["mean", "location"] = "mean"
     """What stands for a group in contrasts: its population's mean, or its location."""
+    odds_labels: bool = False
+    """Names odds as some papers do: positive above 3, substantial above 10, strong above 30, and so on."""
     priors: dict[str, PriorChange] = {}
     """Changes to the default priors, by parameter."""
     sampler: Sampler = Sampler()
@@ -72,17 +63,13 @@ class Study(Settings):
             by_group=settings.models[model].by_group,
             groups=self.groups,
             group_sd=self.group_sd,
-            priors={name: self._prior(name) for name in DEFAULT_PRIORS},
+            priors=self.priors,
+            time_scale=settings.time_scale,
             choices=settings.choices,
             factors=settings.factors,
             contaminants=settings.contaminants,
             positive_drift=self.positive_drift if settings.positive_drift is None else settings.positive_drift,
             renormalise=self.renormalise if settings.renormalise is None else settings.renormalise,
-        )
-
-    def _prior(self, name: str) -> Prior:
-        return DEFAULT_PRIORS[name].model_copy(
-            update=self.priors.get(name, PriorChange()).model_dump(exclude_none=True)
         )
 
     @field_validator("groups", mode="before")

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from lbaflow.config.names import Labels, ModelName, check_distinct_paths
 from lbaflow.config.reading import FREE, LONGEST_TYPICAL_RT, Reading, number_or_text
 from lbaflow.config.stand_in import StandIn
-from lbaflow.model.spec import FAMILIES, Contaminants, Settings
+from lbaflow.model.spec import FAMILIES, Contaminants, Positive, Settings
 
 
 def _formula(value: Any) -> Any:
@@ -62,8 +62,10 @@ class Task(Reading):
     """The checksum that the download must have, where `trials` is one URL."""
     simulated: bool = False
     """Labels every table and figure as simulated. A recipe in `trials` always does."""
-    contaminants: Contaminants | None = None
-    """Guesses. There are none without it."""
+    contaminants: Contaminants | None = Contaminants()
+    """Guesses: 1% unless stated. `null` means none."""
+    time_scale: Positive | None = None
+    """Multiplies the default priors of A, B and t0. Without it, the median RT divided by 0.6 s."""
     positive_drift: bool | None = None
     """Overrides the study's setting."""
     renormalise: bool | None = None
@@ -86,7 +88,7 @@ class Task(Reading):
     def _settings_agree(self) -> Self:
         if self.sha256 and not (len(self.sources) == 1 and is_url(self.sources[0])):
             raise ValueError("sha256: only goes with `trials` that is one URL")
-        if self.contaminants and self.contaminants.rt[1] > 2 * LONGEST_TYPICAL_RT:
+        if self.contaminants and self.contaminants.rt and self.contaminants.rt[1] > 2 * LONGEST_TYPICAL_RT:
             raise ValueError("contaminants.rt: is in seconds, whatever rt_unit is, such as [0, 1.2]")
         return self
 

@@ -6,16 +6,13 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from lbaflow.errors import InputError
 from lbaflow.experiments import records
-from lbaflow.experiments.planned import resized, stated_populations
+from lbaflow.experiments.planned import pilot_trials, resized, stated_populations
 from lbaflow.experiments.replicate import Arm, Populations, Row, posterior_populations
-from lbaflow.model.blank import blank_trials
 from lbaflow.model.design import Design
 from lbaflow.model.population import draw_prior
 from lbaflow.model.spec import ModelSpec, Sampler, Settings
 from lbaflow.sampling.fit import Fit, GroupValue
-from lbaflow.sampling.storage import read_fit
 from lbaflow.seeds import derive_seed
 from lbaflow.trials.store import read_trials
 
@@ -35,13 +32,13 @@ class ArmSettings(Settings):
     """Model recovery: every model that is fitted."""
     population: dict[str, dict[str, tuple[float, float]]] | None = None
     """Planning: stated in place of fits."""
-    window: tuple[float | str | None, float | str | None] = (None, None)
+    window: tuple[Any, Any] = (None, None)
     """Planning: the RT window, where there are no trials to take it from."""
 
 
-def read_arm(settings: Mapping[str, Any], trials: Sequence[str], fits: Sequence[str]) -> Arm:
-    """From the files of the task's trials, if it has any, and of the fits that populations are drawn from."""
-    return build_arm(ArmSettings(**settings), read_trials(trials[0]) if trials else None, list(map(read_fit, fits)))
+def read_arm(settings: Mapping[str, Any], trials: Sequence[str], fits: Sequence[Fit]) -> Arm:
+    """From the file of the task's trials, if it has any, and the fits that populations are drawn from."""
+    return build_arm(ArmSettings(**settings), read_trials(trials[0]) if trials else None, fits)
 
 
 def build_arm(settings: ArmSettings, trials: pd.DataFrame | None, fits: Sequence[Fit]) -> Arm:
@@ -59,13 +56,9 @@ def build_arm(settings: ArmSettings, trials: pd.DataFrame | None, fits: Sequence
 
 
 def _design(settings: ArmSettings, trials: pd.DataFrame | None) -> Design:
-    spec = settings.spec
     if trials is None:
-        low, high = settings.window
-        if isinstance(low, str) or isinstance(high, str):
-            raise InputError("rt_window: a task without trials needs numbers here, not a column's name")
-        trials = blank_trials(spec, dict.fromkeys(spec.groups, 1), 1, (low, high))
-    design = Design.of(trials, spec)
+        trials = pilot_trials(settings.spec, settings.population or {}, settings.window)
+    design = Design.of(trials, settings.spec)
     return resized(design, **settings.labels) if settings.experiment == "planning" else design
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from lbaflow.experiments.replicate import Arm, Row
+from lbaflow.sampling.fit import Fit
 
 _SECONDS_BETWEEN_REPORTS = 20.0
 
 
-def fingerprint(settings: object, files: Iterable[str]) -> str:
+def fingerprint(settings: object, arm: Arm, fits: Sequence[Fit]) -> str:
     """Of all that a batch is made from, so that a journal made from anything else is not used."""
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    for path in files:
-        with Path(path).open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+    digest = hashlib.sha256(json.dumps([settings, arm.design.data_hash], sort_keys=True).encode())
+    for fit in fits:
+        digest.update(fit.location.tobytes() + fit.scale.tobytes())
     return digest.hexdigest()[:16]
 
 
@@ -32,12 +32,13 @@ def run_batch(
         progress(f"{resumed} replicates were finished by an earlier run")
     journal.parent.mkdir(parents=True, exist_ok=True)
     next_report = monotonic() + _SECONDS_BETWEEN_REPORTS
-    with journal.open("a" if finished else "w", encoding="utf-8") as file:
+    with journal.open("ab") as file:
         for number in numbers:
             if number not in finished:
                 finished[number] = arm.rows(number)
+                entry = json.dumps([number, finished[number]], default=np.generic.item).encode()
                 # The line break comes first, to end whatever a killed run left half written.
-                file.write("\n" + json.dumps([fingerprint, number, finished[number]], default=np.generic.item))
+                file.write(b"\n" + _checksum(fingerprint, entry) + b" " + entry)
                 file.flush()
             if monotonic() > next_report:
                 progress(f"replicate {number - numbers.start + 1} of {len(numbers)}")
@@ -46,13 +47,15 @@ def run_batch(
 
 
 def _read_journal(journal: Path, fingerprint: str) -> dict[int, list[Row]]:
-    lines: Iterable[str] = journal.read_text(encoding="utf-8").splitlines() if journal.exists() else ()
+    """Each line starts with a checksum of the rest. One that is damaged, or of other settings, is passed over."""
     finished = {}
-    for line in lines:
-        try:
-            made_by, number, rows = json.loads(line)
-        except ValueError:
-            continue
-        if made_by == fingerprint:
+    for line in journal.read_bytes().splitlines() if journal.exists() else ():
+        checksum, _, entry = line.partition(b" ")
+        if checksum == _checksum(fingerprint, entry):
+            number, rows = json.loads(entry)
             finished[number] = rows
     return finished
+
+
+def _checksum(fingerprint: str, entry: bytes) -> bytes:
+    return hashlib.sha256(fingerprint.encode() + entry).hexdigest()[:16].encode()

@@ -1,14 +1,25 @@
 """The designs and populations of studies that have not been run."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lbaflow.errors import InputError, require_exactly
 from lbaflow.experiments.replicate import Populations
+from lbaflow.model.blank import blank_trials
 from lbaflow.model.design import Design
+from lbaflow.model.simulation import simulate_trials
+from lbaflow.model.spec import AUTO, ModelSpec
+from lbaflow.seeds import generator
+from lbaflow.trials.cut import default_cut
 from lbaflow.trials.limits import MAX_PEOPLE, MAX_TRIALS
+
+type Stated = Mapping[str, Mapping[str, tuple[float, float]]]
+"""{group: {parameter: (location, scale)}}."""
+
+_PILOT_TRIALS = 2000
 
 
 def resized(pilot: Design, people: int, trials: int) -> Design:
@@ -31,8 +42,7 @@ def resized(pilot: Design, people: int, trials: int) -> Design:
     return pilot.with_trials(table.loc[table.index.repeat(trials)].reset_index(drop=True))
 
 
-def stated_populations(design: Design, stated: Mapping[str, Mapping[str, tuple[float, float]]]) -> Populations:
-    """From {group: {parameter: (location, scale)}}."""
+def stated_populations(design: Design, stated: Stated) -> Populations:
     require_exactly("planning.population", stated, design.groups)
     for group in design.groups:
         require_exactly(f"planning.population.{group}", stated[group], design.parameter_names)
@@ -42,3 +52,15 @@ def stated_populations(design: Design, stated: Mapping[str, Mapping[str, tuple[f
             f"planning.population: the location of {design.parameter_names[negative.argmax()]} must be positive"
         )
     return lambda streams: (values[..., 0], values[..., 1])
+
+
+def pilot_trials(spec: ModelSpec, stated: Stated, window: tuple[Any, Any]) -> pd.DataFrame:
+    """Simulated in place of real ones, for the defaults that are taken from trials: a typical person of each group."""
+    if not all(limit in (AUTO, None) or isinstance(limit, float) for limit in window):
+        raise InputError("rt_window: a task without trials needs numbers here")
+    low, high = (None if limit == AUTO else limit for limit in window)
+    plain = spec.model_copy(update={"contaminants": None})
+    design = Design.of(blank_trials(plain, dict.fromkeys(spec.groups, 1), _PILOT_TRIALS, (low, high)), plain)
+    location, _ = stated_populations(design, stated)(generator)
+    trials = simulate_trials(design, location, generator(0, "pilot"))
+    return trials.assign(window_low=default_cut(trials, ["group", *spec.factors])) if window[0] == AUTO else trials

@@ -19,6 +19,8 @@ def blank_trials(
     """So many people in each group, each with so many trials in every cell of the factors."""
     if has_bias(spec):
         raise InputError("a formula with `accumulator` needs real trials, which name the stimuli and responses")
+    if spec.contaminants and not spec.contaminants.rt:
+        raise InputError("contaminants.rt: is needed to simulate guesses, as in [0, 2]")
     subjects = [(f"{group}_{number + 1}", group) for group in spec.groups for number in range(people[group])]
     table = pd.DataFrame(subjects, columns=["subject", "group"])
     for name, levels in spec.factors.items():

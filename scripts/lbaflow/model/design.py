@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lbaflow.errors import InputError
+from lbaflow.model.defaults import with_defaults
 from lbaflow.model.formula import ACCUMULATOR, check_formulas, factors_of, has_bias
 from lbaflow.model.parameters import Condition, Parameter, free_parameters
 from lbaflow.model.spec import DRIFTS, EVERYBODY, FAMILIES, ModelSpec
@@ -34,9 +35,9 @@ class Design:
 
     @classmethod
     def of(cls, trials: pd.DataFrame, spec: ModelSpec) -> Self:
-        """Raises InputError if the trials cannot identify the model."""
+        """Takes unstated settings from the trials. Raises InputError if they cannot identify the model."""
         check_formulas(spec)
-        design = cls(spec, trials, (), _responses(trials, spec)).narrowed()
+        design = cls(with_defaults(spec, trials["rt"]), trials, (), _responses(trials, spec)).narrowed()
         if len(design.cells) > MAX_CELLS:
             raise InputError(f"the model's factors make {len(design.cells):,} cells; the limit is {MAX_CELLS}")
         if len(design.parameters) > MAX_PARAMETERS:

@@ -99,7 +99,7 @@ def guess_density(contaminants: Contaminants | None, rt: Floats) -> Floats:
     """The density of a guess, whatever its response."""
     if contaminants is None:
         return np.zeros(len(rt))
-    first, last = contaminants.rt
+    first, last = contaminants.range
     return contaminants.rate * ((rt >= first) & (rt <= last)) / (last - first)
 
 
@@ -107,7 +107,7 @@ def guess_mass(contaminants: Contaminants | None, low: Floats, high: Floats) -> 
     """The chance of a guess inside the window."""
     if contaminants is None:
         return np.zeros(len(low))
-    first, last = contaminants.rt
+    first, last = contaminants.range
     return contaminants.rate * (np.clip(high, first, last) - np.clip(low, first, last)) / (last - first)
 
 

@@ -38,7 +38,7 @@ def free_parameters(
         own = []
         for position, term in enumerate(terms(spec.formula(family))):
             is_shift = position > 0
-            prior = spec.priors[f"{family}_shift" if is_shift else family]
+            prior = spec.prior(f"{family}_shift" if is_shift else family)
             ranks = sorted({tuple(order[name].index(seen[name]) for name in term) for seen in conditions})
             for rank in ranks[is_shift:]:
                 levels = tuple((name, order[name][index]) for name, index in zip(term, rank, strict=True))

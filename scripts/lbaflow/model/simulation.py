@@ -25,10 +25,9 @@ class NoResponseError(InputError):
 
 def simulate_trials(design: Design, values: Floats, rng: np.random.Generator) -> pd.DataFrame:
     """The design's trials with new outcomes, for people whose parameters are values (subject, parameter)."""
-    unsorted = observations_of(design)
-    order = unsorted._replace(winner=0 * unsorted.winner, rt=0 * unsorted.rt).order()
+    seen, order = _by_window(design)
     rt, winner = np.empty(len(order)), np.empty(len(order), np.int64)
-    rt[order], winner[order] = _Simulator(design, unsorted.take(order), values).draw(rng)
+    rt[order], winner[order] = _Simulator(design, seen, values).draw(rng)
 
     if design.responses:
         response = np.array(design.responses)[winner]
@@ -42,6 +41,29 @@ def simulate_trials(design: Design, values: Floats, rng: np.random.Generator) ->
     offset[order] = rng.integers(1, len(labels), len(order))
     chosen = pd.Index(labels).get_indexer(pd.Index(trials["stimulus"])) + offset * (winner != CORRECT)
     return trials.assign(response=np.array(labels)[chosen % len(labels)])
+
+
+def time_out_chances(design: Design, draws: Floats) -> Floats:
+    """(draw, trial): the chance of no response by the end of the window, given none before its start."""
+    (seen, order), guesses = _by_window(design), design.spec.contaminants
+    simulator, chances = _Simulator(design, seen, draws[0]), np.empty((len(draws), len(order)))
+    ends = np.maximum(seen.low, _EARLIEST), np.minimum(seen.high, FOREVER)
+    for chance, values in zip(chances, draws, strict=True):
+        simulator.values = values
+        after_low, after_high = (
+            (1 - guesses.rate if guesses else 1) * np.exp(simulator.log_race(end))
+            + guess_mass(guesses, end, np.array(np.inf))
+            for end in ends
+        )
+        chance[order] = after_high / after_low
+    return chances
+
+
+def _by_window(design: Design) -> tuple[Observations, Integers]:
+    """In an order that does not depend on the outcomes; and each one's row."""
+    unsorted = observations_of(design)
+    order = unsorted._replace(winner=0 * unsorted.winner, rt=0 * unsorted.rt).order()
+    return unsorted.take(order), order
 
 
 class _Simulator:
@@ -74,7 +96,7 @@ class _Simulator:
         log_rates = np.column_stack([self.log_race(rt, k) for k in range(self.race.racers.shape[1])])
         if contaminants:
             is_guess = kind >= np.exp(log_raced - log_mass)
-            first, last = np.maximum(low, contaminants.rt[0]), np.minimum(high, contaminants.rt[1])
+            first, last = np.maximum(low, contaminants.range[0]), np.minimum(high, contaminants.range[1])
             rt[is_guess], log_rates[is_guess] = (first + timing * (last - first))[is_guess], 0
         rates = np.exp(log_rates - log_rates.max(axis=1, keepdims=True)) * self.race.racers["count"][seen.cell]
         cumulative = rates.cumsum(axis=1)

@@ -4,9 +4,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from lbaflow.errors import InputError
+
 FAMILIES = ("A", "B", "vc", "ve", "t0", "sv")
 DRIFTS = ("vc", "ve")
+# With the drift's SD as the unit, multiplying every RT by a number multiplies these by it, and leaves the rest alone.
+GROW_WITH_TIME = ("A", "B", "t0")
 EVERYBODY = "all"
+AUTO = "auto"
+"""A limit of the RT window that is taken from the trials."""
 
 Positive = Annotated[float, Field(gt=0)]
 
@@ -15,17 +21,30 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class Prior(Settings):
-    """The prior of one parameter's population."""
+class PriorChange(Settings):
+    """The prior of one parameter's population. What is stated is in seconds; a key left out keeps its default."""
+
+    location: tuple[float, Positive] | None = None
+    """Mean and SD of the normal prior on the location."""
+    scale: tuple[Positive, Positive] | None = None
+    """Shape and rate of the gamma prior on the scale."""
+    truncated: bool | None = None
+    """Whether values are cut to positive numbers: a choice for vc and ve. Shifts never are, and the rest always."""
+
+
+class Prior(PriorChange):
+    """With nothing left out."""
 
     location: tuple[float, Positive]
-    """Mean and SD of the normal prior on the population's location."""
     scale: tuple[Positive, Positive]
-    """Shape and rate of the gamma prior on the population's scale."""
     truncated: bool
-    """Whether the location and people's values are cut to positive numbers."""
+
+    def stretched(self, factor: float) -> Prior:
+        (mean, sd), (shape, rate) = self.location, self.scale
+        return Prior(location=(mean * factor, sd * factor), scale=(shape, rate / factor), truncated=self.truncated)
 
 
+# At a time scale of 1.
 DEFAULT_PRIORS = {
     "A": Prior(location=(1, 2), scale=(1, 1), truncated=True),
     "B": Prior(location=(1, 2), scale=(1, 1), truncated=True),
@@ -45,16 +64,22 @@ DEFAULT_PRIORS = {
 class Contaminants(Settings):
     """Guesses: a share of trials with a uniform RT and a random response."""
 
-    rate: float = Field(ge=0, lt=1)
+    rate: float = Field(default=0.01, ge=0, lt=1)
     """The share of trials that are guesses."""
-    rt: tuple[Annotated[float, Field(ge=0)], Positive]
-    """The range of their RTs, in seconds."""
+    rt: tuple[Annotated[float, Field(ge=0)], Positive] | None = None
+    """The range of their RTs, in seconds. Without it, from 0 to the slowest RT that is not far beyond the others."""
 
     @model_validator(mode="after")
     def _range_is_ordered(self) -> Self:
-        if self.rt[0] >= self.rt[1]:
+        if self.rt and self.rt[0] >= self.rt[1]:
             raise ValueError("rt must be [low, high] with low below high")
         return self
+
+    @property
+    def range(self) -> tuple[float, float]:
+        if self.rt is None:
+            raise InputError("contaminants.rt: is needed here, as in [0, 2]")
+        return self.rt
 
 
 class Sampler(Settings):
@@ -94,7 +119,9 @@ class ModelSpec(Settings):
     by_group: tuple[str, ...] | None = None
     groups: tuple[str, ...] = (EVERYBODY,)
     group_sd: Literal["separate", "shared"] = "separate"
-    priors: dict[str, Prior] = DEFAULT_PRIORS
+    priors: dict[str, PriorChange] = {}
+    time_scale: Positive | None = 1
+    """What stretches the default priors. None until it is taken from the trials."""
     choices: int = 2
     factors: dict[str, tuple[str, ...]] = {}
     contaminants: Contaminants | None = None
@@ -104,6 +131,10 @@ class ModelSpec(Settings):
     def formula(self, family: str) -> str | float:
         """A family that is not named has one value per person, except the drift SD, which is 1."""
         return self.formulas.get(family, 1.0 if family == "sv" else "1")
+
+    def prior(self, name: str) -> Prior:
+        default = DEFAULT_PRIORS[name].stretched((self.time_scale or 1) if name in GROW_WITH_TIME else 1)
+        return default.model_copy(update=self.priors.get(name, PriorChange()).model_dump(exclude_none=True))
 
     def differs_by_group(self, family: str) -> bool:
         return self.by_group is None or family in self.by_group

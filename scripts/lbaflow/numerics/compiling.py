@@ -3,10 +3,12 @@
 import atexit
 import hashlib
 import os
+import pickle
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -14,9 +16,10 @@ from typing import Any, cast
 import llvmlite.binding
 import numba.extending
 import platformdirs
-from numba.core import caching, codegen
+from numba.core import caching, codegen, serialize
 from numba.core.runtime import rtsys
 
+from lbaflow.files import atomic
 from lbaflow.sources import source_hash
 
 _CONFIG: Any = numba.config
@@ -54,8 +57,37 @@ class _CacheImpl(caching.CompileResultCacheImpl):
     _locator_classes = [_Locator]  # noqa: RUF012
 
 
+class _CacheFiles:
+    """A file for each signature, with a checksum.
+
+    numba's own has an index that processes can overwrite for one another, and would run damaged machine code.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _path(self, key: object) -> Path:
+        return cache_folder() / f"{self._name}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc"
+
+    def save(self, key: object, data: object) -> None:
+        content = serialize.dumps(data)
+        with suppress(OSError), atomic(self._path(key)) as partial:
+            partial.write_bytes(hashlib.sha256(content).digest() + content)
+
+    def load(self, key: object) -> object:
+        with suppress(OSError):
+            stored = self._path(key).read_bytes()
+            if stored[:32] == hashlib.sha256(stored[32:]).digest():
+                return pickle.loads(stored[32:])
+        return None
+
+
 class _Cache(caching.FunctionCache):
     _impl_class = _CacheImpl
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file: Any = _CacheFiles(self._impl.filename_base)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """numba's own first imports all that it can compile, which costs every job half a second."""
@@ -72,7 +104,8 @@ def entry_point[Function: Callable[..., Any]](function: Function) -> Function:
 
 def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Called from compiled code only."""
-    return cast(Function, numba.njit(**_INNER)(function))
+    # Unless it is set, numba takes `forceinline` from whichever caller is compiled first.
+    return cast(Function, numba.njit(forceinline=False, **_INNER)(function))
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:

@@ -1,45 +1,15 @@
 """Reasons to doubt a model's results, in plain words."""
 
 import numpy as np
-import pandas as pd
 
 from lbaflow.analysis.records import Digest
 from lbaflow.report import wording
 
-# Differences between defective CDFs that are too small to matter, however many trials make them certain.
-GROUP_GAP, PERSON_GAP = 0.05, 0.1
 NEAR_ZERO = 0.02
 """An HDI that starts this close to zero, as a share of its upper end, leans on the bound."""
 NEAR_CHANCE = 0.15
 FAR_BELOW_CHANCE = 0.7
 ONE_SIDED_Z = 1.645
-
-
-def misfit(digest: Digest) -> list[str]:
-    found = []
-    cells, people = _missed(digest.cells, GROUP_GAP), _missed(digest.people, PERSON_GAP)
-    if len(cells):
-        named = len(digest.spec.groups) > 1
-        places = [
-            ", ".join([group] * named + list(condition)) or "all trials"
-            for group, condition in zip(cells["group"], cells["condition"], strict=True)
-        ]
-        found.append(
-            f"The model misses the data in {len(cells)} of {wording.count(len(digest.cells), 'cell')} "
-            f"({wording.listing(places, 4, '; ')}): predicted and observed cumulative probabilities differ by up to "
-            f"{cells['gap'].max():.2f}. Let more parameters depend on the factors, or allow for guesses with "
-            "'contaminants'."
-        )
-    if len(people):
-        found.append(
-            f"The model misses the data of {wording.people(list(people['subject']))}, by up to "
-            f"{people['gap'].max():.2f} in cumulative probability. See the fit to each person."
-        )
-    return found
-
-
-def _missed(rows: pd.DataFrame, tolerated: float) -> pd.DataFrame:
-    return rows[rows["gap"] > np.maximum(rows["chance_gap"], tolerated)].sort_values("gap", ascending=False)
 
 
 def guessing(digest: Digest) -> list[str]:
@@ -66,7 +36,7 @@ def guessing(digest: Digest) -> list[str]:
 def leaning_on_zero(digest: Digest) -> list[str]:
     rows = digest.summary[digest.summary["level"].isin(["location", "person"])]
     stems = rows["parameter"].str.partition("[")[0]
-    truncated = stems.isin([name for name, prior in digest.spec.priors.items() if prior.truncated])
+    truncated = stems.isin([name for name in digest.spec.priors if digest.spec.prior(name).truncated])
     rows = rows[truncated & (rows["hdi_low"] < NEAR_ZERO * rows["hdi_high"])]
     if rows.empty:
         return []

@@ -10,6 +10,7 @@ from lbaflow.analysis.loo_comparison import loo_table, read_loo
 from lbaflow.analysis.marks import NOT_CONVERGED, marks, origin
 from lbaflow.csv_files import write_csv
 from lbaflow.report import wording
+from lbaflow.report.ranking import unrankable, verdict, winners
 from lbaflow.report.section import Section, write_sections
 from lbaflow.report.tables import Table
 
@@ -34,23 +35,26 @@ REFERENCE = (
 
 def present_loo(loos: Mapping[str, Mapping[str, Path]], folder: Path, *, simulated: Mapping[str, bool]) -> None:
     """Write loo.csv, loo_table.* and the section loo.json."""
-    rows = loo_table({task: {model: read_loo(path) for model, path in own.items()} for task, own in loos.items()})
+    scores = {task: {model: read_loo(path) for model, path in own.items()} for task, own in loos.items()}
+    rows = loo_table(scores)
+    is_behind = rows["delta"] > (ERRORS_TO_CLEAR * rows["delta_se"]).clip(lower=SMALL_LEAD)
+    outcomes = {task: {model: one.outcome for model, one in own.items()} for task, own in scores.items()}
     write_csv(rows.assign(data=[origin(simulated[task]) for task in rows["task"]]), folder / "loo.csv")
     table = Table(
         "loo_table",
-        "Expected log predictive density (elpd) of a left-out trial, summed over trials. The highest is in bold.",
+        "Expected log predictive density (elpd) of a left-out trial, summed over trials. A clear winner is in bold.",
         rows[list(HEADINGS)].rename(columns=HEADINGS),
-        pd.DataFrame({"Model": rows["preferred"], "elpd": rows["preferred"]}),
+        pd.DataFrame(dict.fromkeys(("Model", "elpd"), winners(rows, is_behind))),
     )
     section = Section(
         "Cross-validation",
-        " ".join(_verdict(str(task), own) for task, own in rows.groupby("task", sort=False)),
+        " ".join(_verdict(own, is_behind) for _, own in rows.groupby("task", sort=False)),
         paragraphs=[
             "PSIS-LOO (Vehtari et al., 2017), computed with ArviZ, estimates how well each model predicts a new trial "
             "from the same people. It does not say how well a model predicts new people. A lead is called clear if it "
             f"is more than {SMALL_LEAD} and more than twice its standard error."
         ],
-        warnings=_pareto_warnings(rows),
+        warnings=[*unrankable("LOO", outcomes), *_pareto_warnings(rows)],
         tables=[table],
         marks=marks(any(simulated[task] for task in loos), converged=not rows["status"].eq(NOT_CONVERGED).any()),
         references=[REFERENCE],
@@ -58,20 +62,10 @@ def present_loo(loos: Mapping[str, Mapping[str, Path]], folder: Path, *, simulat
     write_sections([section], folder / "loo.json")
 
 
-def _verdict(task: str, rows: pd.DataFrame) -> str:
-    best, others = rows[rows["preferred"]].iloc[0], rows[~rows["preferred"]].sort_values("delta")
-    if others.empty:
-        return f"Task {task} has one model, whose elpd is {wording.number(best['elpd'])}."
-    second = others.iloc[0]
-    close = others["model"][others["delta"] <= (ERRORS_TO_CLEAR * others["delta_se"]).clip(lower=SMALL_LEAD)]
-    text = (
-        f"In task {task}, PSIS-LOO prefers the model {best['model']}. It leads the model {second['model']} by "
-        f"{wording.number(second['delta'])} (SE {wording.number(second['delta_se'])})"
-    )
-    if close.empty:
-        return f"{text}, which is clear."
-    rivals = wording.listing([f"the model {rival}" for rival in close])
-    return f"{text}. Not ruled out, since a clear lead must pass both {SMALL_LEAD} and twice its SE: {rivals}."
+def _verdict(rows: pd.DataFrame, is_behind: pd.Series) -> str:
+    if len(rows) == 1:
+        return f"Task {rows['task'].item()} has one model, whose elpd is {wording.number(rows['elpd'].item())}."
+    return verdict("PSIS-LOO", rows, rows["delta_se"], is_behind, "a clear lead")
 
 
 def _pareto_warnings(rows: pd.DataFrame) -> list[str]:
@@ -81,7 +75,7 @@ def _pareto_warnings(rows: pd.DataFrame) -> list[str]:
     ]
     text = (
         f"Pareto k is too high for {wording.listing(places)}. Such trials sway the fit so much that their scores "
-        "are unreliable, and tend to flatter the model. They are often a person's fastest; 'contaminants' or a "
-        "higher lower limit in 'rt_window' lessens their pull."
+        "are unreliable, and tend to flatter the model. They are often a person's fastest, whose pull 'contaminants' "
+        "lessens."
     )
     return [text] if places else []

@@ -1,13 +1,21 @@
-"""A methods text, written from the settings that the fits record."""
+"""A methods text: what this run did, and enough to do it again."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+import pandas as pd
+
+from lbaflow.analysis.findings import findings
 from lbaflow.analysis.records import Digest
-from lbaflow.model.spec import FAMILIES, ModelSpec
+from lbaflow.config.schema import Study
+from lbaflow.model.formula import ACCUMULATOR, factors_of, terms
+from lbaflow.model.spec import DRIFTS, FAMILIES, ModelSpec
 from lbaflow.report import wording
-from lbaflow.report.model_tables import GROUP_VALUES, drift_convention, used_priors
+from lbaflow.report.findings import AGREEMENT, RULE
+from lbaflow.report.methods_experiments import describe_experiments
+from lbaflow.report.methods_trials import describe_trials
+from lbaflow.report.model_tables import drift_convention, used_priors
 from lbaflow.report.section import Section
+from lbaflow.trials.store import Notes
 
 REFERENCES = (
     "Brooks, S. P., & Gelman, A. (1998). General methods for monitoring convergence of iterative simulations. "
@@ -23,84 +31,103 @@ REFERENCES = (
 )
 
 
-def methods(results: Mapping[str, Mapping[str, Digest]]) -> Section:
-    """A paragraph for each task, then one for what they share."""
-    digests = [digest for own in results.values() for digest in own.values()]
-    paragraphs = [_task(task, own) for task, own in results.items()]
-    paragraphs.append(" ".join([_population(digests), _sampling(digests), _inference(digests[0])]))
-    return Section("Methods", paragraphs=paragraphs, references=REFERENCES)
+def methods(
+    study: Study,
+    seed: int,
+    results: Mapping[str, Mapping[str, Digest]],
+    exclusions: Mapping[str, pd.DataFrame],
+    notes: Mapping[str, Notes],
+) -> Section:
+    """Two paragraphs for each task, then what the tasks share."""
+    digests, paragraphs = [digest for own in results.values() for digest in own.values()], []
+    for task, models in results.items():
+        first = next(iter(models.values()))
+        paragraphs.append(describe_trials(task, study.tasks[task], first, exclusions[task], notes[task]))
+        paragraphs.append(" ".join([*_models(models), _population(list(models.values()))]))
+    paragraphs += [" ".join([_sampling(digests), *_inference(study, results)]), *describe_experiments(study)]
+    software = ", ".join(f"{name} {version}" for name, version in digests[0].versions.items())
+    paragraphs.append(f"The seed was {seed}. Software: {software}.")
+    cited = [reference for reference in REFERENCES if reference.partition(",")[0] in " ".join(paragraphs)]
+    return Section("Methods", paragraphs=paragraphs, references=cited)
 
 
-def _task(task: str, models: Mapping[str, Digest]) -> str:
-    first = next(iter(models.values()))
-    spec, people = first.spec, first.people
-    sizes = [f"{size} {group}" for group, size in people.groupby("group", sort=False).size().items()]
-    who = wording.count(len(people), "person", "people") + f" ({', '.join(sizes)})" * (len(sizes) > 1)
-    sentences = [
-        f"In task {task}, {people['trials'].sum():,} {'simulated ' * first.score.simulated}trials from {who} were "
-        f"fitted with the linear ballistic accumulator (Brown & Heathcote, 2008), as a race of {spec.choices} "
-        "accumulators. Start points were uniform from 0 to A, the threshold was A + B, mean drifts were vc for the "
-        "correct accumulator and ve for any other, and t0 was the non-decision time.",
+def _models(models: Mapping[str, Digest]) -> Iterator[str]:
+    specs = {name: digest.spec for name, digest in models.items()}
+    spec = next(iter(specs.values()))
+    yield (
+        "They were fitted with the linear ballistic accumulator (Brown & Heathcote, 2008), as a race of "
+        f"{spec.choices} accumulators. Start points were uniform from 0 to A, the threshold was A + B, mean drifts "
+        "were vc for the correct accumulator and ve for any other, and t0 was the non-decision time."
+    )
+    yield (
         f"Drifts varied from trial to trial as {drift_convention(spec)}, with an SD of 1"
         + " except where a model sets sv, the correct accumulator's SD"
-        * any(digest.spec.formula("sv") != 1 for digest in models.values())
-        + ".",
-        _window(first),
-    ]
+        * any(own.formula("sv") != 1 for own in specs.values())
+        + "."
+    )
     if guesses := spec.contaminants:
-        sentences.append(
+        yield (
             f"The likelihood took {100 * guesses.rate:g}% of responses to be guesses, with RTs uniform from "
-            f"{guesses.rt[0]:g} to {guesses.rt[1]:g} s."
+            f"{guesses.range[0]:g} to {guesses.range[1]:g} s."
         )
-    described = "; ".join(f"{name} ({_model(digest.spec)})" for name, digest in models.items())
-    return " ".join([*sentences, f"The {'models were' if len(models) > 1 else 'model was'}: {described}."])
-
-
-def _window(digest: Digest) -> str:
-    limits = []
-    for word, end, unlimited in (("at least", "low", 0), ("at most", "high", math.inf)):
-        least, most = digest.window[end]
-        if least != most:
-            limits.append(f"{word} {least:g} to {most:g} s, depending on the person or trial")
-        elif least != unlimited:
-            limits.append(f"{word} {least:g} s")
-    kept = f"RTs of {' and '.join(limits)} were kept" if limits else "No RT was left out as too fast or too slow"
-    if digest.spec.renormalise:
-        return f"{kept}, and the likelihood was divided by the probability of a response that would be kept."
-    return f"{kept}, and the likelihood was not renormalised."
+    yield (
+        "The likelihood was divided by the probability of a response that would be kept."
+        if spec.renormalise
+        else "The likelihood was not renormalised for the RTs that were left out."
+    )
+    yield from (f"In the model {name}, {_model(own)}." for name, own in specs.items())
+    yield "Any other parameter had one value a person."
+    shifted = {family for own in specs.values() for family in FAMILIES if terms(own.formula(family))[1:]}
+    kinds = ["A drift's shift was added to it."] * bool(shifted & set(DRIFTS))
+    ratios = [family for family in FAMILIES if family in shifted - set(DRIFTS)]
+    yield from kinds + [f"A shift of {' or '.join(ratios)} was the log of a ratio."] * bool(ratios)
 
 
 def _model(spec: ModelSpec) -> str:
-    parts = [
-        f"{family} by {formula}" if isinstance(formula, str) else f"{family} fixed at {formula:g}"
-        for family in FAMILIES
-        if (formula := spec.formulas.get(family, "1")) != "1"
-    ] or ["no parameter varies by condition"]
-    parts += ["sv free"] * (spec.formulas.get("sv") == "1")
+    alike: dict[str, list[str]] = {}
+    for family in FAMILIES:
+        if family in spec.formulas and (spec.formula(family) != "1" or family == "sv"):
+            alike.setdefault(_formula(spec, spec.formula(family)), []).append(family)
+    parts = [f"{wording.listing(families)} {words}" for words, families in alike.items()]
+    parts = ["no parameter differed by condition"] * (not factors_of(spec, *FAMILIES)) + parts
     if spec.by_group is not None and len(spec.groups) > 1:
-        parts.append(
-            f"groups share all locations{' but those of ' * bool(spec.by_group)}{wording.listing(spec.by_group)}"
-        )
-    return ", ".join(parts)
+        own = f" but those of {wording.listing(spec.by_group)}" * bool(spec.by_group)
+        parts.append(f"the groups shared all locations{own}")
+    return "; ".join(parts)
 
 
-def _population(digests: list[Digest]) -> str:
-    spec = digests[0].spec
-    priors = {name: spec.priors[name] for digest in digests for name in used_priors(digest)}
-    alone = [digest.summary["level"].eq("person").all() for digest in digests]
+def _formula(spec: ModelSpec, formula: str | float) -> str:
+    if not isinstance(formula, str):
+        return f"stayed fixed at {formula:g}"
+
+    def cells(term: Sequence[str]) -> str:
+        names = ["response" if name == ACCUMULATOR else name for name in term]
+        return f"{'combination' if len(term) > 1 else 'level'} of {wording.listing(names)}"
+
+    def first_of(term: Sequence[str]) -> str:
+        return spec.factors[term[0]][0] if len(term) == 1 and term[0] in spec.factors else "the first"
+
+    first, *later = terms(formula)
+    base = f"had a value for each {cells(first)}" if first else "had one value a person"
+    return ", and ".join([base, *(f"a shift from {first_of(term)} to each other {cells(term)}" for term in later)])
+
+
+def _population(digests: Sequence[Digest]) -> str:
+    spec, alone = digests[0].spec, not any(digest.has_population for digest in digests)
+    priors = {name: spec.prior(name) for digest in digests for name in used_priors(digest)}
     listed = "; ".join(
         f"{name}: Normal({prior.location[0]:g}, {prior.location[1]:g})"
-        + f", Gamma({prior.scale[0]:g}, {prior.scale[1]:g})" * (not all(alone))
+        + f", Gamma({prior.scale[0]:g}, {prior.scale[1]:g})" * (not alone)
         for name, prior in priors.items()
     )
     truncated = wording.listing([name for name, prior in priors.items() if prior.truncated])
     cut = f" Normals were truncated at zero for {truncated}." * bool(truncated)
-    if all(alone):
+    if alone:
         return f"Each person was fitted alone, under normal priors (mean, SD). {listed}.{cut}"
     sharing = f", with {spec.group_sd} scales for the groups" * (len(spec.groups) > 1)
     return (
-        f"Each person's parameters were drawn from normal populations{sharing}. Locations had normal priors (mean, SD) "
-        f"and scales gamma priors (shape, rate), as follows. {listed}.{cut}"
+        f"Each person's parameters were drawn from independent normal populations{sharing}. Locations had normal "
+        f"priors (mean, SD) and scales gamma priors (shape, rate), as follows. {listed}.{cut}"
     )
 
 
@@ -127,11 +154,17 @@ def _sampling(digests: list[Digest]) -> str:
     )
 
 
-def _inference(digest: Digest) -> str:
-    return (
-        "Models were compared by DIC, given the people's parameters (Spiegelhalter et al., 2002). A group's value "
-        f"was {GROUP_VALUES[digest.group_value]}. A difference was called reliable if its 95% highest density "
-        "interval (HDI) excluded 0, with no correction for the number of comparisons. Odds are x/(1 - x), where x is "
-        "the posterior probability that one value exceeds the other. Software: "
-        f"{', '.join(f'{name} {version}' for name, version in digest.versions.items())}."
-    )
+def _inference(study: Study, results: Mapping[str, Mapping[str, Digest]]) -> Iterator[str]:
+    compared = any(len(models) > 1 for models in results.values())
+    if compared:
+        yield "Models were compared by DIC, given the people's parameters (Spiegelhalter et al., 2002)."
+    if study.loo:
+        yield "Each model's prediction of a left-out trial was scored by PSIS-LOO (Vehtari et al., 2017)."
+    if any(digest.has_population for models in results.values() for digest in models.values()):
+        yield f"Estimates for a group are those of {wording.GROUP_VALUES[study.group_value]}."
+    if len(findings(results)):
+        yield "Caution was B + A/2, and sensitivity was vc - ve over the root mean square of their drift SDs."
+        yield f"{RULE}{AGREEMENT * compared}. Intervals are 95% highest density intervals (HDIs)."
+        yield "Odds are x/(1 - x), where x is the posterior probability that one value exceeds the other."
+        if study.odds_labels:
+            yield "They were called positive, substantial, strong and decisive evidence above 3, 10, 30 and 100."

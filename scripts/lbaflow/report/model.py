@@ -7,7 +7,7 @@ from lbaflow.figures.chains import plot_ranks, plot_traces
 from lbaflow.figures.posteriors import plot_prior_posterior
 from lbaflow.figures.predictions import plot_cdf, plot_people
 from lbaflow.report import checks, model_tables
-from lbaflow.report.findings import differences
+from lbaflow.report.misfit import misfit
 from lbaflow.report.names import SECTIONS
 from lbaflow.report.section import Picture, Section, write_sections
 
@@ -20,13 +20,12 @@ def present_model(digest: Path, folder: Path, *, title: str) -> None:
 
 def _estimates(digest: Digest) -> Section:
     tables = (model_tables.groups_table, model_tables.differences_table, model_tables.people_table)
-    return Section(
-        "Differences", differences(digest.contrasts), tables=[table(digest) for table in tables], marks=digest.marks
-    )
+    about = "These come from this model alone, and are not corrected for the number of comparisons."
+    return Section("Estimates", paragraphs=[about], tables=[table(digest) for table in tables], marks=digest.marks)
 
 
 def _fit(digest: Digest, title: str) -> Section:
-    missed = checks.misfit(digest)
+    missed = misfit(digest)
     cdf = (
         "Defective CDFs, pooled over people. Circles are the data at the 10, 30, 50, 70 and 90% quantiles (the median "
         "alone for fewer than five trials): filled for correct responses, open for errors. Solid and dashed lines are "
@@ -36,13 +35,13 @@ def _fit(digest: Digest, title: str) -> Section:
         "Fit to the data",
         "The predictions depart from the data."
         if missed
-        else "No cell or person departs from the predictions by more than chance or a small margin.",
+        else "The predictions match the data, within chance or a small margin.",
         warnings=[*missed, *checks.guessing(digest), *checks.gaps(digest)],
         pictures=[
             Picture("cdf", cdf, plot_cdf(digest, title)),
             Picture("people_fit", "The same for each person, pooled over conditions.", plot_people(digest, title)),
         ],
-        tables=[model_tables.people_fit_table(digest)],
+        tables=[model_tables.shape_table(digest), model_tables.people_fit_table(digest)],
         marks=digest.marks,
     )
 

@@ -1,5 +1,8 @@
 """The tables of one model."""
 
+from collections import Counter
+
+import numpy as np
 import pandas as pd
 
 from lbaflow.analysis.records import Digest
@@ -7,7 +10,6 @@ from lbaflow.model.spec import ModelSpec
 from lbaflow.report import wording
 from lbaflow.report.tables import Table
 
-GROUP_VALUES = {"mean": "the mean of its population", "location": "the location of its population"}
 MEANINGS = {
     "A": "start-point range",
     "B": "gap from that range to the threshold",
@@ -16,9 +18,18 @@ MEANINGS = {
     "t0": "non-decision time (s)",
     "sv": "correct drift's SD",
 }
+SHAPES = {
+    "error_speed": "Speed of errors",
+    "leading_edge": "Leading edge",
+    "slow_tail": "Slow tail",
+    "time_outs": "Time-outs",
+}
 ODDS_NOTE = (
-    "Odds are X to 1: positive evidence above 3, substantial above 10, strong above 30 and decisive above 100. "
-    "> marks a bound: the draws cannot resolve odds beyond it."
+    "Odds are X to 1 for the favoured sign, taking for granted that there is a difference, so they are no Bayes "
+    "factor. > marks a bound: the draws cannot resolve odds beyond it."
+)
+LABELS_NOTE = (
+    " They are called positive evidence above 3, substantial above 10, strong above 30 and decisive above 100."
 )
 
 
@@ -28,24 +39,35 @@ def groups_table(digest: Digest) -> Table:
     frame = pd.DataFrame({"Parameter": estimates["parameter"].unique()})
     for group, own in estimates.groupby("group", sort=False):
         frame[f"{group}: estimate"], frame[f"{group}: 95% HDI"] = own["mean"].to_numpy(), _intervals(own)
-    means = frame[[f"{group}: estimate" for group in groups]]
     between = digest.contrasts[digest.contrasts["kind"] == "group"]
-    bold = means.eq(means.max(axis=1), axis=0).where(frame["Parameter"].isin(between["parameter"]), False, axis=0)
-    note = f"Estimates are posterior means of a group's value, {GROUP_VALUES[digest.group_value]}. {_glossary(digest)}"
+    clear = between[between["reliable"].astype(bool)]
+    leads = Counter(
+        zip(clear["parameter"], clear["group"].where(clear["mean"] > 0, clear["baseline_group"]), strict=True)
+    )
+    bold = pd.DataFrame(
+        {
+            f"{group}: estimate": [leads[name, group] == len(groups) - 1 for name in frame["Parameter"]]
+            for group in groups
+        }
+    )
+    whose = wording.GROUP_VALUES[digest.group_value] if digest.has_population else "each person"
+    note = f"Estimates are those of {whose}. {_glossary(digest)}"
     note += f" Drifts vary from trial to trial as {drift_convention(digest.spec)}."
     if len(groups) > 1:
-        note += " Where groups differ, the highest value is in bold."
+        note += (
+            " A value is in bold if it is above every other group's, with 95% HDIs of the differences that exclude 0."
+        )
     else:
         frame.columns = ["Parameter", "Estimate", "95% HDI"]
     if len(groups) == 2:
-        odds = _odds_columns(between).set_axis(between["parameter"]).reindex(frame["Parameter"]).reset_index(drop=True)
-        frame = pd.concat([frame, odds], axis=1)
-        note += f" {ODDS_NOTE}"
+        odds = _odds_columns(digest, between).set_axis(between["parameter"]).reindex(frame["Parameter"])
+        frame = pd.concat([frame, odds.reset_index(drop=True)], axis=1)
+        note += f" {ODDS_NOTE}{LABELS_NOTE * digest.odds_labels}"
     return Table("groups_table", "Group values, with caution and sensitivity.", frame, bold, note)
 
 
 def differences_table(digest: Digest) -> Table:
-    rows = digest.contrasts
+    rows = _merged(digest.contrasts)
     if len(rows) > 100:  # the report shows only the top of a long table
         rows = rows.sort_values("reliable", ascending=False, kind="stable", ignore_index=True)
     columns = {
@@ -58,16 +80,43 @@ def differences_table(digest: Digest) -> Table:
             comparison + f", in {group}" * (kind == "factor" and len(digest.spec.groups) > 1)
             for kind, comparison, group in zip(rows["kind"], rows["comparison"], rows["group"], strict=True)
         ],
-        "Mean": rows["mean"],
+        "Estimate": rows["mean"],
         "95% HDI": _intervals(rows),
     }
-    frame = pd.concat([pd.DataFrame(columns), _odds_columns(rows)], axis=1)
+    frame = pd.concat([pd.DataFrame(columns), _odds_columns(digest, rows)], axis=1)
     note = (
-        "Bold intervals exclude 0, and are called reliable. A change that is given without the levels of the other "
-        f"factors is the same at all of them, or their average. {ODDS_NOTE}"
+        f"Each is that of {wording.GROUP_VALUES[digest.group_value]}. "
+        * digest.has_population
+        + "Bold intervals exclude 0. A change that is given without the levels of the other factors is the same at "
+        f"all of them, or their average. {ODDS_NOTE}{LABELS_NOTE * digest.odds_labels}"
     )
     caption = "Differences between groups, between conditions, and between groups' changes."
     return Table("differences_table", caption, frame, pd.DataFrame({"95% HDI": rows["reliable"]}), note)
+
+
+def _merged(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for a parameter and the derived measures that differ by exactly as much, such as B and caution."""
+    if rows.empty:
+        return rows
+    same = rows.groupby([rows["comparison"], rows["group"], rows["mean"].round(10)])["parameter"]
+    names = same.transform(lambda own: own.iloc[0] + f" (and so {wording.listing(list(own)[1:], 2)})" * (len(own) > 1))
+    return rows.assign(parameter=names)[same.cumcount() == 0].reset_index(drop=True)
+
+
+def shape_table(digest: Digest) -> Table:
+    cells = digest.cells
+    frame = pd.DataFrame({"Group": cells["group"], "Condition": cells["condition"].map(", ".join)})
+    frame = frame.loc[:, [len(digest.spec.groups) > 1, bool(digest.spec.factors)]]
+    for feature, heading in SHAPES.items():
+        seen, expected, _ = np.array(cells[feature].tolist(), float).T
+        if feature != "time_outs" or not np.isnan(seen).all():
+            frame[heading], frame[f"{heading}, model"] = seen, expected
+    note = (
+        "Times are in seconds, after scaling each person's RTs to their condition's median. The speed of errors is "
+        "their median less that of correct responses, and needs ten of each. The leading edge and the slow tail are "
+        "the 5% and 95% quantiles. Time-outs are a share of the trials."
+    )
+    return Table("shape_table", "Where an LBA most often misses: the data beside the predictions.", frame, note=note)
 
 
 def people_table(digest: Digest) -> Table:
@@ -81,14 +130,16 @@ def people_table(digest: Digest) -> Table:
 
 
 def priors_table(digest: Digest) -> Table:
-    priors = {name: digest.spec.priors[name] for name in used_priors(digest)}
+    priors = {name: digest.spec.prior(name) for name in used_priors(digest)}
     frame = pd.DataFrame(
         [(name, *map(float, (*prior.location, *prior.scale)), prior.truncated) for name, prior in priors.items()],
         columns=["Parameter", "Location: mean", "Location: SD", "Scale: shape", "Scale: rate", "Truncated at 0"],
     )
     note = (
         "People's values are normal around a location, with a scale. Locations have normal priors, and scales gamma "
-        "priors, the same in every group and condition. A person who is fitted alone has the locations' priors."
+        "priors, the same in every group and condition. A person who is fitted alone has the locations' priors. "
+        f"Those of A, B and t0 are in seconds; any that the config does not state were stretched to the task's time "
+        f"scale, {digest.spec.time_scale:g}."
     )
     return Table("priors_table", "Priors.", frame, note=note)
 
@@ -164,10 +215,9 @@ def _intervals(rows: pd.DataFrame) -> list[str]:
     return list(map(wording.interval, rows["hdi_low"], rows["hdi_high"], strict=True))
 
 
-def _odds_columns(rows: pd.DataFrame) -> pd.DataFrame:
+def _odds_columns(digest: Digest, rows: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "Odds": list(map(wording.odds, rows["log_odds"], rows["is_bound"], strict=True)),
         "Error of log odds": rows["mcse"].astype(float).mask(rows["is_bound"].astype(bool)),
-        "Evidence": rows["evidence"],
     }
-    return pd.DataFrame(columns, index=rows.index)
+    return pd.DataFrame(columns | ({"Evidence": rows["evidence"]} if digest.odds_labels else {}), index=rows.index)

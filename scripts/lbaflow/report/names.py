@@ -12,10 +12,11 @@ MODEL_TABLES = (
     "people_table",
     "priors_table",
     "convergence_table",
+    "shape_table",
     "people_fit_table",
 )
 MODEL_FIGURES = ("cdf", "people_fit", "prior_posterior", "traces", "ranks")
-STUDY_TABLES = ("dic_table", "exclusions_table")
+STUDY_TABLES = ("findings_table", "dic_table", "exclusions_table")
 
 
 def _files(tables: tuple[str, ...], figures: tuple[str, ...] = ()) -> tuple[str, ...]:

@@ -62,10 +62,10 @@ def _study(files: StudyFiles, root: Path) -> Saved:
     extras = [section for path in files.extras for section in _read(path, root)]
     return {
         "title": files.title,
-        "comparison": overview[:1] + (_read(files.loo, root) if files.loo else []),
+        "comparison": overview[:2] + (_read(files.loo, root) if files.loo else []),
         "models": models,
         "extras": extras,
-        "closing": overview[1:],
+        "closing": overview[2:],
     }
 
 

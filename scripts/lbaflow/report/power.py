@@ -37,9 +37,7 @@ def power_section(rows: pd.DataFrame, settings: Power, digest: Digest) -> tuple[
     size = f"{wording.count(settings.replicates, 'replicate')} per hypothesis"
     shown = rates[[*MEASURE, "odds"]].set_axis(["Comparison", "Measure", "Odds above"], axis=1)
     for name, heading in RATES.items():
-        shown[heading] = list(
-            map(with_interval, rates[name], rates[f"{name}_low"], rates[f"{name}_high"], strict=True)
-        )
+        shown[heading] = list(map(with_interval, rates[name], rates[f"{name}_low"], rates[f"{name}_high"], strict=True))
     section = Section(
         f"Power: {settings.task}, model {settings.model}",
         _power_finding(rates[rates["odds"] == HEADLINE_ODDS], size),

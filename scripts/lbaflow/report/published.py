@@ -7,6 +7,7 @@ import pandas as pd
 from lbaflow.analysis.records import Digest
 from lbaflow.config.published import Published
 from lbaflow.report import wording
+from lbaflow.report.ranking import dic_winners
 from lbaflow.report.section import Section
 from lbaflow.report.tables import Table
 
@@ -47,8 +48,9 @@ def _dics(published: Published, dic: pd.DataFrame) -> Table:
             "Above the lowest, ours": dic["delta"],
         }
     )
-    bold = pd.DataFrame({"Published DIC": above == 0, "Our DIC": dic["preferred"]})
-    return Table("published_dic", "Published DICs, and ours. The lowest of each is in bold.", frame, bold)
+    bold = pd.DataFrame({"Published DIC": above == 0, "Our DIC": dic_winners(dic)})
+    caption = "Published DICs, and ours. The lowest is in bold, ours only if its lead is beyond its error."
+    return Table("published_dic", caption, frame, bold)
 
 
 def _values(published: Published, task: str, model: str, digest: Digest) -> list[dict[str, object]]:

@@ -1,4 +1,4 @@
-"""A study's part of the report: which model is preferred, which trials were left out, and the methods."""
+"""A study's part of the report: its findings, which model is preferred, which trials were left out, and the methods."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,82 +7,84 @@ import pandas as pd
 
 from lbaflow.analysis.comparison import dic_table
 from lbaflow.analysis.evidence import STRONG_DIC_LEAD
+from lbaflow.analysis.findings import findings
 from lbaflow.analysis.marks import NOT_CONVERGED, marks
-from lbaflow.analysis.records import Digest, read_digest
+from lbaflow.analysis.records import Digest, read_digests, scores_of
 from lbaflow.config.schema import Study
 from lbaflow.report import wording
+from lbaflow.report.findings import findings_section
 from lbaflow.report.methods import methods
 from lbaflow.report.names import SECTIONS
 from lbaflow.report.published import beside_published
+from lbaflow.report.ranking import dic_winners, unrankable, verdict
 from lbaflow.report.section import Section, write_sections
 from lbaflow.report.tables import Table
+from lbaflow.trials.store import Notes
 
 
 def present_study(
     study: Study,
+    seed: int,
     digests: Mapping[str, Mapping[str, Path]],
     exclusions: Mapping[str, pd.DataFrame],
-    notes: Mapping[str, Sequence[str]],
+    notes: Mapping[str, Notes],
     folder: Path,
 ) -> None:
-    """Write the files of `names.STUDY_FILES`. The first section leads the study in the report; the others close it."""
-    results = {task: {model: read_digest(path) for model, path in own.items()} for task, own in digests.items()}
-    dic = dic_table({task: {model: one.score for model, one in own.items()} for task, own in results.items()})
+    """Write the files of `names.STUDY_FILES`. Two sections lead the study in the report; the others close it."""
+    results = read_digests(digests)
+    dic = dic_table(scores_of(results))
     simulated = any(study.tasks[task].is_simulated for task in results)
     all_marks = marks(simulated, converged=not dic["status"].eq(NOT_CONVERGED).any())
-    sections = [_comparison(dic, results, all_marks)]
+    sections = [
+        findings_section(findings(results), list(results), study.group_value, all_marks),
+        _comparison(dic, results, study.odds_labels, all_marks),
+    ]
     if study.published:
         sections.append(beside_published(study.published, dic, results, all_marks))
-    sections += [_exclusions(exclusions, notes, results, marks(simulated)), methods(results)]
-    write_sections(sections, folder / SECTIONS)
+    sections.append(_exclusions(exclusions, notes, results, marks(simulated)))
+    write_sections([*sections, methods(study, seed, results, exclusions, notes)], folder / SECTIONS)
 
 
-def _comparison(dic: pd.DataFrame, results: Mapping[str, Mapping[str, Digest]], all_marks: Sequence[str]) -> Section:
+def _comparison(
+    dic: pd.DataFrame, results: Mapping[str, Mapping[str, Digest]], odds_labels: bool, all_marks: Sequence[str]
+) -> Section:
     frame = dic[["task", "model"]].set_axis(["Task", "Model"], axis=1)
     frame = frame.assign(
         DIC=dic["dic"], pD=dic["p_d"], **{"Monte Carlo error": dic["mcse"], "Above the lowest": dic["delta"]}
     )
+    wins = dic_winners(dic)
     frame["Verdict"] = "not ruled out"
-    frame["Verdict"] = (
-        frame["Verdict"].mask(dic["strongly_worse"], "strongly worse").mask(dic["preferred"], "preferred")
-    )
+    frame["Verdict"] = frame["Verdict"].mask(dic["strongly_worse"], "clearly worse").mask(wins, "lowest")
     frame["Verdict"] += dic["negative_p_d"].map({True: "; negative pD", False: ""})
     frame["Verdict"] += dic["status"].map(lambda status: f"; {status}" * (status == NOT_CONVERGED))
     note = (
-        "Each task's lowest DIC is preferred, and shown in bold. Only a lead of more than "
-        f"{STRONG_DIC_LEAD}, and of more than twice its Monte Carlo error, is strong evidence."
+        "A task's lowest DIC is in bold if it leads every other by more than twice the Monte Carlo error. A model is "
+        f"clearly worse if it also trails by more than {STRONG_DIC_LEAD}."
     )
     rescored = [
         f"In {task}, some models have a response bias, so all are scored on which response was given."
         for task, own in results.items()
         if len({one.score.outcome.names_response for one in own.values() if one.spec.choices > 2}) > 1
     ]
-    bold = pd.DataFrame({"Model": dic["preferred"], "DIC": dic["preferred"]})
+    outcomes = {task: {model: one.score.outcome for model, one in own.items()} for task, own in results.items()}
+    bold = pd.DataFrame({"Model": wins, "DIC": wins})
     return Section(
         "Which model",
-        "\n".join(_verdict(str(task), own) for task, own in dic.groupby("task", sort=False)),
+        "\n".join(_verdict(str(task), own, odds_labels) for task, own in dic.groupby("task", sort=False)),
         paragraphs=rescored,
-        warnings=_doubts(dic),
+        warnings=[*unrankable("DIC", outcomes), *_doubts(dic)],
         tables=[Table("dic_table", "Deviance information criterion (DIC) of each model.", frame, bold, note)],
         marks=all_marks,
     )
 
 
-def _verdict(task: str, rows: pd.DataFrame) -> str:
-    best, others = rows["model"][rows["preferred"]].item(), rows[~rows["preferred"]].sort_values("delta")
-    if others.empty:
-        return f"Task {task} has one model, {best}, so there is nothing to compare."
-    second = others.iloc[0]
-    if pd.isna(second["delta"]):
+def _verdict(task: str, rows: pd.DataFrame, odds_labels: bool) -> str:
+    if len(rows) == 1:
+        return f"Task {task} has one model, {rows['model'].item()}, so there is nothing to compare."
+    if rows["delta"].count() < 2:
         return f"In task {task}, too few models have a DIC to compare them."
-    text = (
-        f"In task {task}, DIC prefers the model {best}. It leads the model {second['model']} by "
-        f"{wording.number(second['delta'])} (Monte Carlo error {wording.number(second['delta_mcse'])})"
-    )
-    if others["strongly_worse"].all():
-        return f"{text}, which is strong evidence."
-    rivals = others["model"][~others["strongly_worse"]]
-    return f"{text}. Not ruled out: {wording.listing([f'the model {rival}' for rival in rivals])}."
+    clear = "strong evidence" if odds_labels else "a clear lead"
+    return verdict("DIC", rows, rows["delta_mcse"], rows["strongly_worse"], clear)
 
 
 def _doubts(dic: pd.DataFrame) -> list[str]:
@@ -98,7 +100,7 @@ def _doubts(dic: pd.DataFrame) -> list[str]:
 
 def _exclusions(
     exclusions: Mapping[str, pd.DataFrame],
-    notes: Mapping[str, Sequence[str]],
+    notes: Mapping[str, Notes],
     results: Mapping[str, Mapping[str, Digest]],
     own_marks: Sequence[str],
 ) -> Section:
@@ -110,7 +112,7 @@ def _exclusions(
     bold = pd.DataFrame(dict.fromkeys(frame.columns, frame.index < len(totals)))
     return Section(
         "Exclusions",
-        warnings=[f"Task {task}: {note}" for task, own in notes.items() for note in own],
+        warnings=[f"Task {task}: {note}" for task, own in notes.items() for note in own.warnings],
         tables=[Table("exclusions_table", "Rows kept, and rows left out by reason.", frame, bold)],
         marks=own_marks,
     )

@@ -121,6 +121,8 @@ def model_recovery_section(rows: pd.DataFrame, settings: ModelRecovery) -> tuple
         for (true_model, model), own in rows.groupby(["true_model", "model"], sort=False)
     )
     models = list(dict.fromkeys(numbers["model"]))
+    if rows.groupby(["true_model", "replicate"])["preferred"].sum().max() > 1:
+        warnings.append("DIC cannot rank models that differ only in 'by_group', so those are always picked together.")
     cells = pd.Series(map(with_interval, numbers["rate"], numbers["low"], numbers["high"], strict=True)).to_numpy()
     shown = pd.DataFrame(cells.reshape(len(models), -1), columns=[f"Picked: {model}" for model in models])
     bold = pd.DataFrame(

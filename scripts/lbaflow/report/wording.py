@@ -6,6 +6,10 @@ from numbers import Integral
 
 MISSING = "\N{EN DASH}"
 MAX_LISTED = 8
+GROUP_VALUES = {
+    "mean": "the typical person, who has each parameter at its population's mean",
+    "location": "the typical person, who has each parameter at its population's location",
+}
 
 
 def number(value: float) -> str:
@@ -50,3 +54,8 @@ def count(n: int, singular: str, plural: str = "") -> str:
 
 def people(subjects: Sequence[str]) -> str:
     return f"{count(len(subjects), 'person', 'people')} ({listing(subjects)})"
+
+
+def whole(items: Sequence[str]) -> str:
+    """A listing that leaves nothing out."""
+    return listing(items, len(items))

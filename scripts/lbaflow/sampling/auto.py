@@ -11,7 +11,8 @@ from lbaflow.model.likelihood import Likelihood
 from lbaflow.model.spec import Sampler
 from lbaflow.numerics.sweep import Draws
 from lbaflow.sampling import informed
-from lbaflow.sampling.convergence import Map, Standard, describe_failure
+from lbaflow.sampling.advice import describe_failure
+from lbaflow.sampling.convergence import Map, Standard
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.informed import Ensemble
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,14 @@ def save(path: Path, fingerprint: str, snapshot: Any) -> None:
 
 
 def restore(path: Path, fingerprint: str, template: Any) -> Any:
-    """The snapshot saved at `path`, built like `template`; or `template` if none was saved for this very run."""
-    if not path.exists():
+    """The snapshot saved at `path`, built like `template`; or `template` if no sound one was saved for this run."""
+    try:
+        with np.load(path) as stored:
+            saved = dict(stored)
+        return _rebuilt(deepcopy(template), "run", saved) if saved["fingerprint"] == fingerprint else template
+    except Exception:
+        # It is missing or damaged. The archive's checksums catch any damage, but each kind raises its own exception.
         return template
-    with np.load(path) as saved:
-        return _rebuilt(template, "run", saved) if saved["fingerprint"] == fingerprint else template
 
 
 def _leaves(tree: Any, name: str) -> Iterator[tuple[str, Any]]:

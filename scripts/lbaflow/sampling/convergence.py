@@ -1,4 +1,4 @@
-"""What counts as converged, how far a fit is from it, and what to tell the user if it never gets there."""
+"""What counts as converged, and how far a fit is from it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -62,25 +62,3 @@ class Standard:
             return np.nan_to_num(result, nan=np.inf, posinf=np.inf)
 
         return np.concatenate(list(run(of_columns, np.array_split(columns, -(-len(columns) // _COLUMNS_A_TASK)))))
-
-
-def describe_failure(fit: Fit, standard: Standard) -> str:
-    labels, draws = fit.columns()
-    shortfall = standard.shortfall(fit)
-    stuck = np.argsort(-shortfall)[: max(1, int((shortfall >= 1).sum()))]
-    worst = draws[:, :, stuck[:8]]
-    lines = [
-        f"not converged after {fit.iterations:,} iterations a chain. {len(stuck)} quantities fall short; the worst:"
-    ]
-    for column, mixing, size in zip(stuck, r_hat(worst), np.minimum(ess_bulk(worst), ess_tail(worst)), strict=False):
-        level, unit, parameter = labels[column]
-        whose = f"subject {unit}" if level == "person" else f"the {level} for {unit}"
-        lines.append(f"  {parameter} of {whose}: R-hat {mixing:.3f}, ESS {size:.0f}")
-    people = list(dict.fromkeys(labels[column].unit for column in stuck if labels[column].level == "person"))
-    if people:
-        lines.append(f"Subjects affected: {', '.join(people[:20])}{', ...' if people[20:] else ''}.")
-    lines.append(
-        "Try: look for stray fast RTs or guessing in these subjects' trials, and add contaminants or narrow rt_window; "
-        "fix or drop a parameter that the data do not pin down; or raise sampler.max_iterations to carry on from here."
-    )
-    return "\n".join(lines)

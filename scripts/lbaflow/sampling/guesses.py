@@ -32,8 +32,9 @@ def unusual_guesses(likelihood: Likelihood, rng: np.random.Generator) -> Floats:
     gaps = [j for j, free in enumerate(likelihood.design.parameters) if free.family == "B"]
     silenced = rng.permutation(gaps)[:_MOST_SILENCED] if len(gaps) > 1 else np.empty(0, int)
     hasty, unhurried = _hasty(likelihood, len(silenced) + 1, rng), _late(likelihood, [(0, 0.3)] * len(silenced), rng)
+    silent_gap = _SILENT_GAP * (likelihood.design.spec.time_scale or 1)
     for k, j in enumerate(silenced):
-        silent = np.log(_SILENT_GAP) if likelihood.design.parameters[j].is_shift else _SILENT_GAP
+        silent = np.log(_SILENT_GAP) if likelihood.design.parameters[j].is_shift else silent_gap
         hasty[k, :, j] = unhurried[k, :, j] = silent
     return np.concatenate([hasty, unhurried, _late(likelihood, _LATE, rng)])
 

@@ -1,16 +1,26 @@
 """Whether a task's models can be fitted to its trials."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
 import pandas as pd
 
 from lbaflow.config.schema import Study
 from lbaflow.errors import InputError
 from lbaflow.model.design import Design
+from lbaflow.model.formula import factors_of
+from lbaflow.model.spec import FAMILIES, ModelSpec
+
+_MANY_ERRORS = 5
 
 
 def designs_of(study: Study, task: str, trials: pd.DataFrame) -> dict[str, Design]:
+    _check_not_outcomes(trials, list(study.tasks[task].factors))
     designs = {}
     for model in study.tasks[task].models:
         try:
+            _check_within_people(trials, study.spec(task, model))
             designs[model] = Design.of(trials, study.spec(task, model))
             _check_groups(designs[model])
             _check_fixed_t0(designs[model])
@@ -19,6 +29,34 @@ def designs_of(study: Study, task: str, trials: pd.DataFrame) -> dict[str, Desig
         except InputError as error:
             raise InputError(f"model {model}: {error}") from None
     return designs
+
+
+def level_of_errors(correct: pd.Series, columns: Sequence[pd.Series]) -> str | None:
+    """A level, or combination of levels, that is made of errors alone by more than chance."""
+    cells = correct.groupby([column.to_numpy() for column in columns]).agg(["mean", "size"])
+    errors, is_pure = cells["size"][cells["mean"] == 0], cells["mean"].isin([0, 1]).all()
+    if errors.sum() >= _MANY_ERRORS if is_pure else (errors >= 4 * _MANY_ERRORS).any():
+        return ", ".join(np.atleast_1d(errors.idxmax()))
+    return None
+
+
+def _check_not_outcomes(trials: pd.DataFrame, factors: Sequence[str]) -> None:
+    for names in [*zip(factors), *combinations(factors, 2)]:
+        if level := level_of_errors(trials["correct"], [trials[name] for name in names]):
+            raise InputError(
+                f"factors: {' with '.join(names)} fixes accuracy: every trial of {level} is an error. So it is an "
+                "outcome, and no condition. Take it out of `factors` and the models"
+            )
+
+
+def _check_within_people(trials: pd.DataFrame, spec: ModelSpec) -> None:
+    for name in filter(spec.factors.__contains__, factors_of(spec, *FAMILIES)):
+        pairs = trials[["subject", name]].drop_duplicates()
+        if pairs["subject"].is_unique and pairs[name].nunique() > 1:
+            raise InputError(
+                f"each person has only one level of {name}, so it is a group, and no factor. Take it out of `factors` "
+                f"and the models, list its levels under the study's `groups`, and set `columns: {{group: {name}}}`"
+            )
 
 
 def _check_groups(design: Design) -> None:
@@ -37,7 +75,7 @@ def _check_groups(design: Design) -> None:
 
 def _check_fixed_t0(design: Design) -> None:
     t0, rt, guesses = design.spec.formula("t0"), design.trials["rt"], design.spec.contaminants
-    unguessable = rt[~rt.between(*guesses.rt)] if guesses and guesses.rate else rt
+    unguessable = rt[~rt.between(*guesses.range)] if guesses and guesses.rate else rt
     if not isinstance(t0, str) and t0 >= min(rt.median(), unguessable.min()):
         raise InputError(f"t0 is fixed at {t0:g} s, but RTs start at {rt.min():g} s. Lower it, or raise rt_window")
 

@@ -11,6 +11,7 @@ from lbaflow.config.messages import listing, suggestion
 from lbaflow.config.names import label_text
 from lbaflow.config.reading import FileFormat, Reading
 from lbaflow.errors import InputError
+from lbaflow.model.spec import AUTO
 from lbaflow.trials.formats import read_table
 from lbaflow.trials.limits import MAX_TRIALS
 from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
@@ -18,6 +19,12 @@ from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
 FILLED = "cells: filled"
 """A column that counts a row's cells in the columns that the task does not use."""
 UNUSED_GROUP = "group: unused"
+DEADLINE = "deadline: "
+"""Starts our name for a column that may hold deadlines."""
+DEADLINE_NAME = re.compile(
+    r"deadline|limit|cut[._ ]?off|time[._ ]?out|window|trial[._ ]?duration|^(rt|time)[._ ]?max|max[._ ]?(rt|time|resp)",
+    re.IGNORECASE,
+)
 
 
 def given(name: str) -> str:
@@ -83,9 +90,8 @@ def _ours(table: pd.DataFrame, reading: Reading, grouped: bool) -> pd.DataFrame:
     needed = ["subject", "rt", *["group"] * grouped, *reading.factors, *outcomes]
     needed += ["correct"] * (not {"stimulus", "response"} <= set(outcomes))
     columns = {ours: _joined(table, reading.source_columns(ours), ours) for ours in needed}
-    limits = [limit for limit in reading.rt_window if isinstance(limit, str)]
     for key, names in {
-        "rt_window": limits,
+        "rt_window": reading.window_columns,
         "keep": reading.keep,
         "drop": reading.drop,
         "no_response": reading.no_response,
@@ -95,6 +101,8 @@ def _ours(table: pd.DataFrame, reading: Reading, grouped: bool) -> pd.DataFrame:
             columns[given(name)] = columns[name] if is_ours else _column(table, name, f"Change it under `{key}`")
     used = {name.casefold() for ours in needed for name in reading.source_columns(ours)}
     unused = table.loc[:, [str(name).casefold() not in used for name in table.columns]]
+    for name in filter(DEADLINE_NAME.search, unused.columns) if reading.rt_window[1] == AUTO else ():
+        columns[DEADLINE + name] = _column(table, name, "")
     if not grouped and "group" in map(str.casefold, table.columns):
         columns[UNUSED_GROUP] = table.iloc[:, list(map(str.casefold, table.columns)).index("group")]
     return pd.DataFrame(columns | {FILLED: _filled_cells(unused, timed=~is_missing(columns["rt"]))})

@@ -6,6 +6,8 @@ from scipy.special import bdtr
 
 from lbaflow.config.messages import listing
 from lbaflow.config.reading import Reading
+from lbaflow.model.spec import AUTO
+from lbaflow.trials.cut import NEXT_TO_NOTHING
 from lbaflow.trials.gather import UNUSED_GROUP, given
 from lbaflow.trials.outcomes import matches
 from lbaflow.trials.text import is_missing
@@ -13,6 +15,7 @@ from lbaflow.trials.text import is_missing
 _LOSSES = ["no_response", "invalid_response", "too_fast", "too_slow"]
 # So many RTs in a row do not come twice by chance.
 _REPEATED_RUN = 20
+_WORTH_A_NOTE = 3
 
 
 def notes_on_rows(rows: pd.DataFrame, reading: Reading) -> list[str]:
@@ -48,14 +51,32 @@ def _with_repeated_runs(rows: pd.DataFrame) -> pd.Index:
     return names[np.unique(owner[pd.Index(hashes).duplicated()])]
 
 
-def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading, deadline_inferred: bool) -> list[str]:
+def notes_on_cuts(responses: pd.DataFrame, reading: Reading) -> list[str]:
+    """What each stated limit costs, where that is more than next to nothing."""
+    cell = [name for name in ("group", *reading.factors) if responses[name].nunique() > 1]
+    cuts = {"lower": responses["rt"] < responses["window_low"], "upper": responses["rt"] > responses["window_high"]}
     notes = []
-    if deadline_inferred:
-        notes.append(
-            f"{counts['no_response'].sum():,} trials have no response, so there was a deadline. rt_window gives no "
-            f"upper limit, so the slowest RT, {trials['rt'].max():g} s, is taken as one. "
-            "State the real one if you know it."
-        )
+    for (end, cut), limit in zip(cuts.items(), reading.rt_window, strict=True):
+        if limit in (AUTO, None) or not cut.any():
+            continue
+        outcome = np.where(responses["correct"], "correct responses", "errors")
+        shares = cut.groupby([outcome, *(responses[name].to_numpy() for name in cell)]).agg(["mean", "sum"])
+        shares = shares[(shares["mean"] > NEXT_TO_NOTHING) & (shares["sum"] >= _WORTH_A_NOTE)]
+        if len(shares):
+            worst = shares["mean"].idxmax()
+            kind, *levels = worst if cell else [worst]
+            errors, right = (cut[responses["correct"] == value].mean() for value in (0, 1))
+            notes.append(
+                f"The {end} limit that rt_window states left out {np.nan_to_num(errors):.1%} of errors and "
+                f"{right:.1%} of correct responses"
+                + f", and {shares['mean'].max():.1%} of the {kind} in {', '.join(levels)}" * bool(levels)
+                + ". Trials that are cut cannot inform the estimates; `auto` in its place keeps nearly all."
+            )
+    return notes
+
+
+def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading) -> list[str]:
+    notes = []
     lost = counts[_LOSSES].sum(axis=1)
     for subjects, what in [
         (counts.index[(lost > 0) & (counts["kept"] == 0)], "have no trial left, and are not fitted"),

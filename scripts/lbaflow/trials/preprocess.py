@@ -15,10 +15,11 @@ from lbaflow.model.design import natural_order
 from lbaflow.model.spec import EVERYBODY
 from lbaflow.trials.gather import gather, given, place, read_files
 from lbaflow.trials.limits import MAX_PEOPLE
-from lbaflow.trials.notes import notes_on, notes_on_rows
+from lbaflow.trials.notes import notes_on, notes_on_cuts, notes_on_rows
 from lbaflow.trials.outcomes import check_unit, matches, outcomes_of, score_responses
+from lbaflow.trials.store import LATE
 from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
-from lbaflow.trials.window import check_no_pile, window_of
+from lbaflow.trials.window import window_of
 
 KEPT = "kept"
 _RESPONDED = "has: response"
@@ -39,6 +40,10 @@ class Prepared(NamedTuple):
     exclusions: pd.DataFrame
     """subject, reason, count: how many of whose rows were left out, and why."""
     notes: list[str]
+    late: pd.DataFrame
+    """subject, group, the factors and a count, of the trials that passed a deadline."""
+    deadline: str = ""
+    """How deadlines were found, as a sentence; empty if none was."""
 
 
 def preprocess(files: Sequence[Path], reading: Reading, groups: Sequence[str], folder: Path = Path()) -> Prepared:
@@ -65,21 +70,26 @@ def prepare(
         sieve.rows = sieve.rows.assign(**{name: _levels(sieve.rows, name, levels)})
         sieve.leave_out("other_group" if name == "group" else "other_level", sieve.rows[name].isna())
     _check_one_group_each(sieve.rows)
+    cell = ["subject", "group", *reading.factors]
+    time_outs = sieve.rows.loc[~sieve.rows[_RESPONDED], cell]
     sieve.leave_out("no_response", ~sieve.rows[_RESPONDED])
     check_unit(sieve.rows["rt"], sieve.rows["subject"], reading)
     sieve.rows, invalid = score_responses(sieve.rows, reading)
     sieve.leave_out("invalid_response", invalid)
 
-    sieve.rows = pd.concat([sieve.rows, window_of(sieve.rows, reading)], axis=1)
+    window = window_of(sieve.rows, time_outs, reading)
+    sieve.rows = pd.concat([sieve.rows, window.limits], axis=1)
+    notes += window.notes + notes_on_cuts(sieve.rows, reading)
     sieve.leave_out("too_fast", sieve.rows["rt"] < sieve.rows["window_low"])
-    sieve.leave_out("too_slow", sieve.rows["rt"] > sieve.rows["window_high"])
-    check_no_pile(sieve.rows)
-    counts = sieve.counts()
-    inferred = reading.rt_window[1] is None and counts["no_response"].any()
-    trials = _tidied(sieve.rows.assign(window_high=sieve.rows["rt"].max()) if inferred else sieve.rows, reading, groups)
+    too_slow = sieve.rows["rt"] > sieve.rows["window_high"]
+    # A limit that mostly cuts responses is the analyst's choice and no deadline, so nothing is checked against it.
+    late = pd.concat([time_outs, sieve.rows.loc[too_slow, cell]]) if len(time_outs) > too_slow.sum() else time_outs[:0]
+    late = late.groupby(cell).size().reset_index(name=LATE)
+    sieve.leave_out("too_slow", too_slow)
+    counts, trials = sieve.counts(), _tidied(sieve.rows, reading, groups)
     exclusions = counts.reset_index(names="subject").melt("subject", list(REASONS), "reason", "count")
     exclusions = exclusions[exclusions["count"] > 0].reset_index(drop=True)
-    return Prepared(trials, exclusions, notes + notes_on(trials, counts, reading, bool(inferred)))
+    return Prepared(trials, exclusions, notes + notes_on(trials, counts, reading), late, window.deadline)
 
 
 class _Sieve:

@@ -1,84 +1,110 @@
-"""Each trial's RT window, and the deadlines that the RTs themselves give away."""
+"""Each trial's RT window: as stated, or else as the trials call for."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
 
 from lbaflow.config.reading import LONGEST_TYPICAL_RT, Reading
 from lbaflow.errors import InputError
-from lbaflow.trials.gather import given, place
-from lbaflow.trials.text import numbers
-
-# Time-outs are logged within this share of their deadline, or within a frame or two.
-_BAND, _NARROWEST_BAND = 0.02, 0.035
-_BANDS_BEFORE = 5
-
-
-class PileError(InputError):
-    """Time-outs were logged as responses. `window` would leave them out."""
-
-    def __init__(self, message: str, window: tuple[float, float]) -> None:
-        super().__init__(message)
-        self.window = window
+from lbaflow.model.spec import AUTO
+from lbaflow.trials.cut import NEXT_TO_NOTHING, default_cut
+from lbaflow.trials.deadlines import Deadlines, check_time_outs, find_deadlines
+from lbaflow.trials.gather import DEADLINE, given, place
+from lbaflow.trials.piles import band, check_no_pile
+from lbaflow.trials.text import is_missing, numbers
 
 
-def window_of(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """The columns window_low and window_high, in seconds."""
-    low, high = (
-        _limit(rows, limit, none, reading) for limit, none in zip(reading.rt_window, (0.0, np.inf), strict=True)
-    )
-    window = pd.DataFrame({"window_low": low, "window_high": high}, rows.index)
-    if (closed := window["window_low"] >= window["window_high"]).any():
-        raise InputError(f"{place(rows, closed)}: rt_window's upper limit is not above its lower one")
-    return window
+class Window(NamedTuple):
+    limits: pd.DataFrame
+    """window_low and window_high of each response, in seconds."""
+    notes: list[str]
+    deadline: str = ""
+    """How the upper limits were found, as a sentence; empty if they were stated."""
 
 
-def _limit(rows: pd.DataFrame, limit: float | str | None, none: float, reading: Reading) -> float | pd.Series:
+def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, reading: Reading) -> Window:
+    (low, high), cell = reading.rt_window, ["group", *reading.factors]
+    lower = default_cut(responses, cell) if low == AUTO else _stated(responses, low, 0.0, reading)
+    limits = pd.DataFrame({"window_low": lower, "window_high": np.inf}, responses.index)
+    notes, how = [], ""
+    if high not in (AUTO, None):
+        limits["window_high"] = _stated(responses, high, np.inf, reading)
+    elif column := _deadline_column(responses, reading):
+        limits["window_high"] = _times(responses[column], reading).fillna(np.inf)
+        how = f"Each trial's deadline was read from the column {column.removeprefix(DEADLINE)}."
+    if (closed := limits["window_low"] >= limits["window_high"]).any():
+        raise InputError(f"{place(responses, closed)}: rt_window's upper limit is not above its lower one")
+    inside = responses["rt"].between(limits["window_low"], limits["window_high"])
+    if inside.any():
+        check_no_pile(responses.assign(window_high=limits["window_high"])[inside], reading)
+    if high in (AUTO, None) and not how:
+        found = find_deadlines(responses, cell, timed_out=len(time_outs) > 0)
+        if len(time_outs):
+            check_time_outs(responses, found.limit, time_outs, cell)
+        if np.isfinite(found.limit).any() and (high == AUTO or len(time_outs)):
+            limits["window_high"], how = found.limit, _found(responses, found, len(time_outs))
+            notes.append(f"{how} State the real deadline under rt_window if you know it.")
+        elif np.isfinite(found.limit).any():
+            notes.append(
+                f"RTs end abruptly at {found.limit.min():g} s, as if later trials were missing, but rt_window states "
+                "no upper limit. That biases the estimates; with `auto` in place of null, the limit is found."
+            )
+    return Window(limits, notes, how)
+
+
+def _stated(
+    rows: pd.DataFrame, limit: float | str | dict[str, dict[str, float | None]] | None, none: float, reading: Reading
+) -> float | pd.Series:
+    if isinstance(limit, dict):
+        ((factor, by_level),) = limit.items()
+        return rows[factor].map({level: own or none for level, own in by_level.items()}).astype(float)
     if not isinstance(limit, str):
         return none if limit is None else limit
     text = rows[given(limit)]
-    values = numbers(text, reading.file.thousands)
+    values = _times(text, reading)
     if (wrong := ~(values >= 0)).any():
         raise InputError(
             f"{place(rows, wrong)}: rt_window needs a time in the column {limit}, not {text[wrong].iloc[0]!r}"
         )
+    return values
+
+
+def _times(text: pd.Series, reading: Reading) -> pd.Series:
+    values = numbers(text, reading.file.thousands)
     # Such a column may follow the RTs' unit or the config's, and no real limit could be taken for both.
     in_milliseconds = values.max() > (LONGEST_TYPICAL_RT if reading.rt_unit == "s" else LONGEST_TYPICAL_RT / 3)
     return values / 1000 if in_milliseconds else values
 
 
-def check_no_pile(trials: pd.DataFrame) -> None:
-    """Refuse time-outs that were logged as responses at the deadline, be it everybody's or a person's own."""
-    advice = "They look like time-outs, which must not be fitted as slow responses. Mark them under `no_response`, or"
-    if pile := _pile(trials, 0.005):
-        before = pile[1] - _band(pile[1])
-        # Far beyond every real RT, the pile is a code such as 999, and not the deadline itself.
-        slowest = trials["rt"][trials["rt"] < before].max()
-        high = math.ceil(100 * slowest) / 100 if before > 10 * slowest else math.floor(100 * before) / 100
-        low = float(trials["window_low"].min())
-        message = f"{pile[0]} RTs pile up at {pile[1]:.3f} s. {advice} end the window before them"
-        raise PileError(f"{message}: `rt_window: [{low:g}, {high:g}]`", (low, high))
-    people = trials.groupby("subject", sort=False)
-    for subject, own in people:
-        if pile := _pile(own, 0.005 / people.ngroups):
-            raise InputError(
-                f"{pile[0]} of subject {subject}'s RTs pile up at {pile[1]:.3f} s. {advice} let the upper limit of "
-                "`rt_window` name a column that holds a time just before each person's deadline"
-            )
+def _deadline_column(responses: pd.DataFrame, reading: Reading) -> str | None:
+    """The tightest of those that RTs keep within. A deadline that many RTs pass only gave feedback."""
+    rt, typical = responses["rt"].to_numpy(), {}
+    for name in responses.columns[responses.columns.str.startswith(DEADLINE)]:
+        times = _times(responses[name], reading)
+        is_set = times.notna().to_numpy()
+        if not is_set.any() or not (is_set | is_missing(responses[name])).all():
+            continue
+        limit, own = times.to_numpy()[is_set], rt[is_set]
+        # A column that records how long the trial lasted follows the RT itself.
+        follows_rt = np.std(limit - own) < 0.5 * np.std(own)
+        if limit.min() > 0 and (own > limit + band(limit)).mean() < NEXT_TO_NOTHING / 5 and not follows_rt:
+            typical[name] = limit.mean()
+    return min(typical, key=typical.__getitem__, default=None)
 
 
-def _pile(trials: pd.DataFrame, chance: float) -> tuple[int, float] | None:
-    """How many RTs lie at the very end and where they start, if they are far more than just before it."""
-    rt = trials["rt"].to_numpy()
-    band = _band(rt.max())
-    last, near = rt >= rt.max() - band, rt >= rt.max() - (1 + _BANDS_BEFORE) * band
-    p_value = bdtrc(last.sum() - 1, near.sum(), 1 / (1 + _BANDS_BEFORE))
-    are_errors = trials["correct"].to_numpy()[last].mean() <= 0.2
-    is_pile = p_value < (chance if are_errors else chance * 1e-6) and np.median(rt) < rt.max() - band
-    return (int(last.sum()), float(np.median(rt[last]))) if is_pile else None
-
-
-def _band(deadline: float) -> float:
-    return max(_BAND * deadline, _NARROWEST_BAND)
+def _found(responses: pd.DataFrame, found: Deadlines, time_outs: int) -> str:
+    sign = (
+        f"{time_outs:,} trials have no response" if time_outs else "RTs end abruptly, as if later trials were missing"
+    )
+    limits = found.limit[np.isfinite(found.limit)]
+    if not found.by:
+        return f"{sign}, so the slowest RT, {limits.max():g} s, was taken as the deadline."
+    by = " and ".join("person" if name == "subject" else name for name in found.by)
+    which = " to ".join(f"{end:g}" for end in sorted({limits.min(), limits.max()})) + " s"
+    if len(found.by) == 1 and found.by != ["subject"]:
+        by_level = found.limit.groupby(responses[found.by[0]].to_numpy()).max()
+        which = ", ".join(f"{level}: {f'{end:g} s' if np.isfinite(end) else 'none'}" for level, end in by_level.items())
+    return (
+        f"{sign}. Where they stop short differs by {by}, and there the slowest RT was taken as the deadline ({which})."
+    )
