@@ -82,3 +82,12 @@ def test_time_outs_logged_at_one_conditions_deadline_are_never_fitted(trials, tm
     task, survey = drafted(tmp_path, table)
     assert task.rt_window == ("auto", {"cue": {"one": None, "two": 0.76}})
     assert survey.prepared.trials.groupby("cue")["window_high"].max().tolist() == [np.inf, 0.76]
+
+
+def test_rival_models_in_python_get_the_same_trials_whatever_factors_they_name():
+    table = trials_of(4, 200)
+    table = timed_out(table, np.where(table["cue"] == "two", 0.7, 1.5))
+    table["feedback"] = np.where(table["rt"] < 0.6, "good", "too slow")
+    with pytest.warns(UserWarning, match="differs by cue, and there"):
+        fits = {str(model): lbaflow.fit(table, model, sampler={"ess": 100}) for model in ({}, {"B": "1 + cue"})}
+    assert np.isfinite(lbaflow.dic(fits)["dic"]).all()

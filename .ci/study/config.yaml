@@ -16,4 +16,4 @@ studies:
               scale: {A: 0.1, "B[speed]": 0.1, "B[accuracy]": 0.1, vc: 0.2, ve: 0.2, t0: 0.03}
         factors: {emphasis: [speed, accuracy]}
         models:
-          threshold: {B: emphasis}
+          threshold: {B: 1 + emphasis}

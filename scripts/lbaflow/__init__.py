@@ -6,7 +6,7 @@ Each is imported when it is first used, so that the command and the workflow sta
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "logpdf": "model.density",

@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 from lbaflow.analysis.marks import origin
 from lbaflow.api.settings import MODEL, TASK, study_of
 from lbaflow.config.names import label_text
+from lbaflow.config.reading import OUTCOME_COLUMNS
+from lbaflow.config.task import Task
 from lbaflow.errors import InputError
 from lbaflow.model.blank import blank_trials
 from lbaflow.model.design import Design
@@ -28,10 +30,12 @@ from lbaflow.trials.formats import as_text
 from lbaflow.trials.limits import MAX_TRIALS
 from lbaflow.trials.preprocess import prepare
 from lbaflow.trials.store import ORIGIN
-from lbaflow.trials.text import levels_of
+from lbaflow.trials.text import levels_of, numbers
 
 if TYPE_CHECKING:
     from xarray import DataTree
+
+_MOST_LEVELS, _MOST_CONDITIONS = 12, 4
 
 
 def fit(
@@ -45,7 +49,7 @@ def fit(
 ) -> DataTree:
     """Fit a hierarchical LBA to a table with a row for each trial, and return an ArviZ DataTree.
 
-    `model` maps parameters to formulas, such as {"B": "emphasis"}. `settings` are the keys of a study and of a task
+    `model` maps parameters to formulas, such as {"B": "1 + emphasis"}. `settings` are the keys of a study and of a task
     in config.yaml: groups, priors, sampler, columns, choices, factors, rt_window, contaminants and so on. They have
     the same defaults as there. Without `factors`, those that the model names take every
     level found. The draws do not depend on `threads`, which is all cores by default.
@@ -53,11 +57,13 @@ def fit(
     if not isinstance(trials, pd.DataFrame):
         raise InputError(f"trials must be a pandas DataFrame, not {type(trials).__name__}")
     if not isinstance(model, Mapping | None):
-        raise InputError('model must be a dict of formulas, such as {"B": "emphasis"}')
+        raise InputError('model must be a dict of formulas, such as {"B": "1 + emphasis"}')
     table = as_text(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
     study = study_of(model, {"factors": _factors_named(model or {}, trials, settings), **settings})
     task = study.tasks[TASK]
-    prepared = prepare({"trials": table}, task, study.groups)
+    prepared = prepare(
+        {"trials": table}, task, study.groups, others=[] if "factors" in settings else _conditions(table, task)
+    )
     for note in prepared.notes:
         warnings.warn(note, stacklevel=2)
     design = designs_of(study, TASK, prepared.trials)[MODEL]
@@ -86,6 +92,28 @@ def _factors_named(model: Mapping[str, Any], table: pd.DataFrame, settings: Mapp
     return {name: _levels(table[own]) for name, own in columns.items() if own in table}
 
 
+def _conditions(table: pd.DataFrame, task: Task) -> list[str]:
+    """The columns that may be conditions. Every model's default window heeds them, so all get the same trials."""
+    ours = {
+        name.casefold()
+        for own in ("subject", "stimulus", "response", *OUTCOME_COLUMNS)
+        for name in task.source_columns(own)
+    }
+    rt = next((table[name] for name in table if name.casefold() == task.source_columns("rt")[0].casefold()), None)
+    if rt is None or not table.columns.is_unique:
+        return []
+    sizes = {name: table[name].nunique() for name in table if name.casefold() not in ours}
+    few = [name for name in sorted(sizes, key=sizes.__getitem__) if 1 < sizes[name] <= _MOST_LEVELS]
+    times = numbers(rt)
+
+    def follows_rt(name: str) -> bool:
+        """As feedback on speed does."""
+        levels = times[times > 0].groupby(table[name])
+        return levels.ngroups < sizes[name] or levels.min().max() >= levels.quantile(0.9).min()
+
+    return [name for name in few if not follows_rt(name)][:_MOST_CONDITIONS]
+
+
 def _levels(column: pd.Series) -> list[str]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return list(map(label_text, column.cat.remove_unused_categories().cat.categories))
@@ -104,7 +132,7 @@ def simulate(
     """Simulate trials, from exactly the distribution that is fitted.
 
     Give each parameter as a number, or as a list with a value for each person: by keyword (A=0.5, t0=[0.2, 0.3]), or
-    in `values` where its name has levels ({"B[speed]": 0.4}). `model` and `settings` (choices, factors, rt_window,
+    in `values` where its name has levels ({"B_shift[speed]": -0.4}). `model` and `settings` (choices, factors, rt_window,
     contaminants, positive_drift) are as for `fit`, but no RT is cut and none is a guess unless you say so.
     """
     stated = {**(values or {}), **{name: settings.pop(name) for name in FAMILIES if name in settings}}

@@ -32,11 +32,10 @@ studies:
       motion:
         trials: data/*.csv
         columns: {{subject: id, rt: RT, emphasis: cue}}
-        factors: {{emphasis: [speed, accuracy]}}
-        contaminants: {{rate: 0.05, rt: [0, 1.2]}}
+        factors: {{emphasis: [accuracy, speed]}}
         models:
-          threshold: {{B: emphasis}}
-          full: {{B: emphasis, vc: emphasis, ve: emphasis}}
+          threshold: {{B: 1 + emphasis}}
+          full: {{B: 1 + emphasis, vc: 1 + emphasis, ve: 1 + emphasis}}
 ```
 
 The names of studies, tasks and models become folders, so they may hold letters, digits, spaces and `_ - + .`.

@@ -1,4 +1,4 @@
-"""exp, log and the normal tail for lanes, as polynomials that are fitted here, and their scalar relatives."""
+"""exp, log and the normal tail for lanes, as polynomials, and their scalar relatives."""
 
 import math
 from collections.abc import Callable
@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numpy.polynomial import chebyshev
-from scipy.special import erfcx
 
 from lbaflow.numerics.compiling import compiled, inlined, intrinsic
 from lbaflow.numerics.lanes import WIDTH, Lanes, call_llvm, where
+from lbaflow.numerics.polynomials import EXPM1_OVER_X, LOG_SERIES, MILLS_REMAINDER, SQUARE_RADIUS, Polynomial
 
 LOG_2 = math.log(2)
 NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
@@ -20,19 +19,14 @@ NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
 CERTAIN = 8.5
 
 
-def _polynomial(
-    function: Callable[[Any], Any], radius: float, *, single: int, double: int, weight: Callable[[Any], Any] = np.cosh
-) -> Any:
-    """Compile the least-squares polynomial for `function` on (-radius, radius), of the degree given by precision."""
+def _polynomial(coefficients: Polynomial) -> Any:
+    """A function of lanes, which takes the coefficients of their precision."""
 
     @intrinsic
     def evaluate(_: Any, x: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            degree = single if x.dtype == types.float32 else double
-            nodes = chebyshev.chebpts1(400)
-            fitted = chebyshev.chebfit(nodes, function(radius * nodes), degree, w=weight(radius * nodes))
-            powers = chebyshev.cheb2poly(fitted) / radius ** np.arange(degree + 1)
-            terms = [ir.Constant(values[0].type, [float(c)] * WIDTH) for c in powers]
+            powers = coefficients.single if x.dtype == types.float32 else coefficients.double
+            terms = [ir.Constant(values[0].type, [c] * WIDTH) for c in powers]
             # Horner's rule on the even and the odd powers apart, which halves the chain of dependent steps.
             square = builder.fmul(values[0], values[0])
             even, odd = (
@@ -89,21 +83,9 @@ def _split_exponent(_: Any, x: Any) -> Any:
     return types.UniTuple(x, 2)(x), lower
 
 
-def _mills_remainder(x: Any) -> Any:
-    """p in: Mills ratio = y + 4 y^2 + p y^3, where y = 1/(z + 4) = x + 1/8."""
-    y = x + 0.125
-    return ((np.sqrt(np.pi / 2) * erfcx((1 / y - 4) / np.sqrt(2)) / y - 1) / y - 4) / y
-
-
-_expm1_over_x = _polynomial(lambda x: np.expm1(x) / x, LOG_2 / 2, single=4, double=8)
-_SQUARE_RADIUS = (3 - 2 * math.sqrt(2)) ** 2 / 2
-_log_series = _polynomial(
-    lambda x: 2 * np.arctanh(np.sqrt(x + _SQUARE_RADIUS)) / np.sqrt(x + _SQUARE_RADIUS),
-    _SQUARE_RADIUS,
-    single=2,
-    double=5,
-)
-_mills_series = _polynomial(_mills_remainder, 0.125, single=6, double=14, weight=lambda x: (x + 0.125) ** 2)
+_expm1_over_x = _polynomial(EXPM1_OVER_X)
+_log_series = _polynomial(LOG_SERIES)
+_mills_series = _polynomial(MILLS_REMAINDER)
 
 
 @inlined
@@ -124,7 +106,7 @@ def log(x: Lanes) -> Lanes:
     """Minus infinity for anything that is not positive."""
     mantissa, exponent = _split_exponent(x)
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    return where(x > 0.0, exponent * LOG_2 + ratio * _log_series(ratio * ratio - _SQUARE_RADIUS), -math.inf)
+    return where(x > 0.0, exponent * LOG_2 + ratio * _log_series(ratio * ratio - SQUARE_RADIUS), -math.inf)
 
 
 @inlined

@@ -16,6 +16,7 @@ from lbaflow.trials.formats import read_table
 from lbaflow.trials.limits import MAX_TRIALS
 from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
 
+GIVEN = "column: "
 FILLED = "cells: filled"
 """A column that counts a row's cells in the columns that the task does not use."""
 UNUSED_GROUP = "group: unused"
@@ -29,7 +30,7 @@ DEADLINE_NAME = re.compile(
 
 def given(name: str) -> str:
     """Our name for a column that a filter or a limit uses, which cannot clash with a factor's."""
-    return f"column: {name}"
+    return GIVEN + name
 
 
 def place(rows: pd.DataFrame | pd.Series, wrong: pd.Series) -> str:
@@ -65,7 +66,9 @@ def named_in(path: Path, pattern: str) -> dict[str, str]:
     return dict(zip(parts[1::2], map(label_text, found.groups()), strict=True))
 
 
-def gather(tables: Mapping[str, pd.DataFrame], reading: Reading, grouped: bool, folder: Path) -> pd.DataFrame:
+def gather(
+    tables: Mapping[str, pd.DataFrame], reading: Reading, grouped: bool, folder: Path, others: Sequence[str] = ()
+) -> pd.DataFrame:
     """Indexed by file and row. `correct`, `stimulus` and `response` are there only if every file has them."""
     people = read_table(folder / reading.people, FileFormat()) if reading.people else None
     parts = {}
@@ -73,6 +76,7 @@ def gather(tables: Mapping[str, pd.DataFrame], reading: Reading, grouped: bool, 
         try:
             if len(table):
                 parts[file] = _ours(table if people is None else with_people(table, people, reading), reading, grouped)
+                parts[file] = parts[file].assign(**{given(name): table[name] for name in others})
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
     if not parts:

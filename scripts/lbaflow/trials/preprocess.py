@@ -53,11 +53,15 @@ def preprocess(files: Sequence[Path], reading: Reading, groups: Sequence[str], f
 
 
 def prepare(
-    tables: Mapping[str, pd.DataFrame], reading: Reading, groups: Sequence[str], folder: Path = Path()
+    tables: Mapping[str, pd.DataFrame],
+    reading: Reading,
+    groups: Sequence[str],
+    folder: Path = Path(),
+    others: Sequence[str] = (),
 ) -> Prepared:
-    """From tables of text, by name."""
+    """From tables of text, by name. The default window treats the columns in `others` as conditions too."""
     grouped = tuple(groups) != (EVERYBODY,)
-    sieve = _Sieve(_relabelled(gather(tables, reading, grouped, folder), reading))
+    sieve = _Sieve(_relabelled(gather(tables, reading, grouped, folder, others), reading))
     notes = notes_on_rows(sieve.rows, reading)
     sieve.leave_out("filtered", _is_filtered(sieve.rows, reading))
     outcomes = outcomes_of(sieve.rows, reading)
@@ -71,19 +75,20 @@ def prepare(
         sieve.leave_out("other_group" if name == "group" else "other_level", sieve.rows[name].isna())
     _check_one_group_each(sieve.rows)
     cell = ["subject", "group", *reading.factors]
-    time_outs = sieve.rows.loc[~sieve.rows[_RESPONDED], cell]
+    conditions = [*map(given, others), *(name for name in cell[1:] if reading.source_columns(name)[0] not in others)]
+    time_outs = sieve.rows[~sieve.rows[_RESPONDED]]
     sieve.leave_out("no_response", ~sieve.rows[_RESPONDED])
     check_unit(sieve.rows["rt"], sieve.rows["subject"], reading)
     sieve.rows, invalid = score_responses(sieve.rows, reading)
     sieve.leave_out("invalid_response", invalid)
 
-    window = window_of(sieve.rows, time_outs, reading)
+    window = window_of(sieve.rows, time_outs, conditions, reading)
     sieve.rows = pd.concat([sieve.rows, window.limits], axis=1)
     notes += window.notes + notes_on_cuts(sieve.rows, reading)
     sieve.leave_out("too_fast", sieve.rows["rt"] < sieve.rows["window_low"])
     too_slow = sieve.rows["rt"] > sieve.rows["window_high"]
     # A limit that mostly cuts responses is the analyst's choice and no deadline, so nothing is checked against it.
-    late = pd.concat([time_outs, sieve.rows.loc[too_slow, cell]]) if len(time_outs) > too_slow.sum() else time_outs[:0]
+    late = pd.concat([time_outs, sieve.rows[too_slow]]) if len(time_outs) > too_slow.sum() else time_outs[:0]
     late = late.groupby(cell).size().reset_index(name=LATE)
     sieve.leave_out("too_slow", too_slow)
     counts, trials = sieve.counts(), _tidied(sieve.rows, reading, groups)

@@ -10,7 +10,7 @@ from lbaflow.errors import InputError
 from lbaflow.model.spec import AUTO
 from lbaflow.trials.cut import NEXT_TO_NOTHING, default_cut
 from lbaflow.trials.deadlines import Deadlines, check_time_outs, find_deadlines
-from lbaflow.trials.gather import DEADLINE, given, place
+from lbaflow.trials.gather import DEADLINE, GIVEN, given, place
 from lbaflow.trials.piles import band, check_no_pile
 from lbaflow.trials.text import is_missing, numbers
 
@@ -23,8 +23,9 @@ class Window(NamedTuple):
     """How the upper limits were found, as a sentence; empty if they were stated."""
 
 
-def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, reading: Reading) -> Window:
-    (low, high), cell = reading.rt_window, ["group", *reading.factors]
+def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, cell: Sequence[str], reading: Reading) -> Window:
+    """`cell` names the columns that make the conditions, the group among them."""
+    low, high = reading.rt_window
     lower = default_cut(responses, cell) if low == AUTO else _stated(responses, low, 0.0, reading)
     limits = pd.DataFrame({"window_low": lower, "window_high": np.inf}, responses.index)
     notes, how = [], ""
@@ -100,7 +101,7 @@ def _found(responses: pd.DataFrame, found: Deadlines, time_outs: int) -> str:
     limits = found.limit[np.isfinite(found.limit)]
     if not found.by:
         return f"{sign}, so the slowest RT, {limits.max():g} s, was taken as the deadline."
-    by = " and ".join("person" if name == "subject" else name for name in found.by)
+    by = " and ".join("person" if name == "subject" else name.removeprefix(GIVEN) for name in found.by)
     which = " to ".join(f"{end:g}" for end in sorted({limits.min(), limits.max()})) + " s"
     if len(found.by) == 1 and found.by != ["subject"]:
         by_level = found.limit.groupby(responses[found.by[0]].to_numpy()).max()
