@@ -35,7 +35,7 @@ def test_the_drift_convention_reaches_the_simulator_the_fit_and_dic():
     slow = VALUES | {"vc": 0.5, "ve": -0.5}
     positive, plain = (lbaflow.simulate(3000, **slow, positive_drift=flag) for flag in (True, False))
     assert plain["correct"].mean() - positive["correct"].mean() > 0.05
-    fit = lbaflow.fit(positive, positive_drift=True, rt_window=[None, None])
+    fit = lbaflow.fit(positive, positive_drift=True, rt_window=[None, None], contaminants=None)
     mean = dict(zip(VALUES, fit["posterior"]["person"].mean(["chain", "draw"]).to_numpy()[0], strict=True))
     score = lbaflow.dic(fit).iloc[0]
     at_mean = lbaflow.logpdf(positive["rt"], positive["correct"], **mean, positive_drift=True).sum()

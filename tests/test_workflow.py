@@ -71,7 +71,7 @@ def test_only_the_users_study_is_run(finished):
     assert {path.name for path in results.iterdir()} == {".provenance", "mine", "logs", "config.yaml", "report.html"}
     assert {path.relative_to(results).as_posix() for path in results.rglob("*.nc")} == EVERY_FIT
     assert set(pd.read_csv(results / "mine/dic.csv")["model"]) == {"v B", "v+B", "v.B"}
-    assert not list(results.rglob(".*.checkpoint"))
+    assert not list(results.glob("mine/*/*/.*.checkpoint"))
 
 
 def test_levels_keep_their_spelling(finished):

@@ -12,20 +12,18 @@ from lbaflow.analysis.evidence import odds_category
 from lbaflow.analysis.intervals import mean_and_hdi
 from lbaflow.analysis.measures import Levels, by_condition, free_kinds, kind_factors, measure_name, measures
 from lbaflow.analysis.odds import are_independent, group_draws, group_pairs, is_same, odds_larger
+from lbaflow.analysis.records import KINDS, MAIN_MEASURES
 from lbaflow.model.design import Design
 from lbaflow.model.population import Floats
 from lbaflow.model.spec import EVERYBODY
 from lbaflow.sampling.fit import Fit, GroupValue
 
-KINDS = ("group", "factor", "interaction")
 MAX_LEVELS_PAIRED = 8
 COLUMNS = (
     *("kind", "parameter", "comparison", "mean", "hdi_low", "hdi_high", "reliable"),
     *("odds", "log_odds", "mcse", "is_bound", "evidence"),
     *("group", "baseline_group", "factor", "level", "baseline_level", "sd"),
 )
-MAIN_MEASURES = ("caution", "sensitivity", "t0")
-"""No two share a parameter, so no difference shows in two."""
 
 Row = dict[str, Any]
 

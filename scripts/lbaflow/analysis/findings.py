@@ -7,9 +7,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from lbaflow.analysis.comparison import dic_table
-from lbaflow.analysis.contrasts import KINDS, MAIN_MEASURES
 from lbaflow.analysis.marks import origin, status
-from lbaflow.analysis.records import Digest, scores_of
+from lbaflow.analysis.records import KINDS, MAIN_MEASURES, Digest, scores_of
 
 FALSE_ALARMS = 0.01
 """The chance that is allowed, over all of a task's comparisons, of asserting a difference that is not there."""

@@ -14,6 +14,9 @@ from lbaflow.analysis.outcome import Outcome
 from lbaflow.files import atomic
 from lbaflow.model.spec import ModelSpec, Sampler
 
+KINDS = ("group", "factor", "interaction")
+MAIN_MEASURES = ("caution", "sensitivity", "t0")
+"""No two share a parameter, so no difference shows in two."""
 MAX_PANELS = 60
 """A figure with more to show keeps what is most in doubt."""
 

@@ -1,5 +1,6 @@
 """Each trial's RT window: as stated, or else as the trials call for."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
