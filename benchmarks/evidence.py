@@ -1,5 +1,7 @@
 """Checks of the answers that are too long for the test suite. Calibration has a study folder of its own."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -113,3 +115,16 @@ def log_odds_error() -> list[Row]:
     errors = errors[~short["is_bound"] & ~long["is_bound"]]
     within = {f"Within {limit} errors": f"{(errors.abs() < limit).mean():.1%}" for limit in (2, 3)}
     return [{"Log odds": len(errors), "RMS difference, in stated errors": (errors**2).mean() ** 0.5, **within}]
+
+
+def known_answers() -> list[Row]:
+    """Planted changes in real and simulated trials, through an unedited `lbaflow init` and `lbaflow run`."""
+    rows: dict[str, Row] = {}
+    environment = {**os.environ, "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    for seed in "123":
+        with tempfile.TemporaryDirectory() as scratch:
+            command = [sys.executable, str(REFERENCE.parent / "known_answers.py"), scratch, seed]
+            printed = subprocess.run(command, capture_output=True, text=True, env=environment, check=False).stdout
+        for check, verdict in re.findall(r"^(\w+): (.*)$", printed, re.MULTILINE):
+            rows.setdefault(check, {"Check": check})[f"Seed {seed}"] = verdict
+    return list(rows.values())

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
 import yaml
 from common import REFERENCE, Cost, Row, snakemake, timed_command
 
@@ -15,7 +16,7 @@ from lbaflow.sampling.warm_up import compile_kernels
 COMMAND = [sys.executable, "-m", "lbaflow"]
 # People in each of two groups, and trials a cell.
 SIZES = {"small": (3, 60), "large": (30, 400)}
-MODELS = {"threshold": {"B": "1 + cue"}, "drift": {"vc": "1 + cue"}}
+MODELS = {"threshold": {"B": "1 + cue"}, "drift": {"vc": "1 + cue", "ve": "1 + cue"}}
 FIT = "import lbaflow, pandas; fit = lbaflow.fit(pandas.read_csv({path!r}), {model!r})"
 ANALYSE = "; lbaflow.summary(fit); lbaflow.contrasts(fit); lbaflow.dic(fit); lbaflow.plot(fit)"
 EXPERIMENT = {"task": "task", "model": "threshold", "replicates": 2, "batch_size": 1}
@@ -73,4 +74,24 @@ def measure() -> list[Row]:
         compile_kernels()
         for size, shape in SIZES.items():
             rows += [_row(how, what, size, cost) for how, what, cost in _measure_size(Path(scratch, size), *shape)]
+    return rows
+
+
+def measure_real_studies() -> list[Row]:
+    """From `lbaflow init` to the report. Only the twelve choices of the identification study have to be stated."""
+    compile_kernels()
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        timed_command([sys.executable, REFERENCE.parent / "data/studies.py", scratch])
+        for trials in sorted(Path(scratch).glob("*.csv")):
+            folder = trials.with_suffix("")
+            drafting = timed_command([*COMMAND, "init", trials, "--folder", folder])
+            if folder.name == "identification":
+                config = folder / "config.yaml"
+                config.write_text(config.read_text().replace("choices: 2", "choices: 12"))
+            running = timed_command([*COMMAND, "run", folder])
+            found = pd.read_csv(folder / "results/study/findings.csv").query("verdict == 'difference'")
+            said = [f"{row.parameter}, {row.comparison}: {row.mean:+.2f}" for row in found.itertuples()]
+            cost = {"Wall s": drafting.wall + running.wall, "CPU s": drafting.cpu + running.cpu}
+            rows.append({"Study": folder.name, **cost, "Findings": "; ".join(said)})
     return rows

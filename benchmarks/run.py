@@ -18,11 +18,13 @@ SPEED = {
     "sizes": scaling.measure_sizes,
     "cores": scaling.measure_cores,
     "interfaces": interfaces.measure,
+    "studies": interfaces.measure_real_studies,
     # Last, since NumPyro's gigabytes would count towards every later peak.
     "samplers": samplers.measure,
 }
 EVIDENCE = {
     "references": evidence.reference_posteriors,
+    "known_answers": evidence.known_answers,
     "normaliser": evidence.normaliser,
     "published": evidence.published_settings,
     "log_odds": evidence.log_odds_error,

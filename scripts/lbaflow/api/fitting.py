@@ -93,7 +93,7 @@ def _factors_named(model: Mapping[str, Any], table: pd.DataFrame, settings: Mapp
 
 
 def _conditions(table: pd.DataFrame, task: Task) -> list[str]:
-    """The columns that may be conditions. Every model's default window heeds them, so all get the same trials."""
+    """Columns that may be conditions. Every model's default window heeds them, so all get the same trials."""
     sources = map(task.source_columns, ("subject", "stimulus", "response", *OUTCOME_COLUMNS))
     ours = {name.casefold() for names in sources for name in names}
     rt = next((table[name] for name in table if name.casefold() == task.source_columns("rt")[0].casefold()), None)
