@@ -53,7 +53,7 @@ def rivals():
 def test_a_delay_in_one_condition_is_found_as_t0_and_nothing_else():
     trials = trials_of(15, 400)
     trials["rt"] += 0.06 * (trials["cue"] == "two")
-    models = drafted_models(["cue"], free_sv=False)[0]
+    models = drafted_models(["cue"], fast_errors=False)[0]
     rows = lbaflow.findings(
         {name: lbaflow.fit(trials, model, factors={"cue": ["one", "two"]}) for name, model in models.items()}
     )

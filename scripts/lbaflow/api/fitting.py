@@ -129,8 +129,8 @@ def simulate(
     """Simulate trials, from exactly the distribution that is fitted.
 
     Give each parameter as a number, or as a list with a value for each person: by keyword (A=0.5, t0=[0.2, 0.3]), or
-    in `values` where its name has levels ({"B_shift[speed]": -0.4}). `model` and `settings` (choices, factors, rt_window,
-    contaminants, positive_drift) are as for `fit`, but no RT is cut and none is a guess unless you say so.
+    in `values` where its name has levels ({"B_shift[speed]": -0.4}). `model` and `settings` are as for `fit`, but no RT
+    is cut and none is a guess unless `rt_window` or `contaminants` says so.
     """
     stated = {**(values or {}), **{name: settings.pop(name) for name in FAMILIES if name in settings}}
     model = {**({"sv": "free"} if "sv" in stated else {}), **(model or {})}

@@ -42,7 +42,7 @@ class Draft:
             [AUTO, AUTO],
             "The lowest and highest RT to keep, in seconds. If you know the deadline, put it in place of the second.",
         )
-        self.set_models(free_sv=False)
+        self.set_models(fast_errors=False)
         if ORIGIN in table and (table[ORIGIN] == origin(simulated=True)).all():
             self.task["simulated"] = (True, "The files say so.")
         named = {ours: name for ours, name in self.theirs.items() if name != ours}
@@ -149,8 +149,8 @@ class Draft:
     def factors(self) -> list[str]:
         return list(self.task["factors"][0])
 
-    def set_models(self, free_sv: bool) -> None:
-        self.task["models"] = drafted_models(self.factors, free_sv)
+    def set_models(self, fast_errors: bool) -> None:
+        self.task["models"] = drafted_models(self.factors, fast_errors)
 
     def text(self) -> str:
         lines = [

@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lbaflow.analysis.misses import misses
-from lbaflow.model.design import Design
-from lbaflow.model.spec import Sampler
-from lbaflow.seeds import generator
+import numpy as np
+import pandas as pd
 
-_PEOPLE, _CLIMBS = 100, 2
-# Fewer than the report asks for, since a needless sv costs less than a missing one.
-_SDS = 2.5
+# Errors count as fast if they are so by this many standard errors, and by this share of the correct responses' RT.
+_CLEAR, _MATTERS = 3.0, 0.03
 
 
-def drafted_models(factors: Sequence[str], free_sv: bool) -> tuple[dict[str, dict[str, Any]], str]:
-    """The models, the fullest last, and the reason for them.
+def drafted_models(factors: Sequence[str], fast_errors: bool) -> tuple[dict[str, dict[str, Any]], str]:
+    """The models, and the reason for them.
 
     vc never varies without ve, or a general speeding would read as sensitivity. No model frees t0 together with B,
     since the two trade against each other so freely that people who hurry can come out as more cautious.
@@ -24,23 +21,17 @@ def drafted_models(factors: Sequence[str], free_sv: bool) -> tuple[dict[str, dic
     rivals = {"threshold": threshold, "drift": drift, "non_decision": {"t0": paired}, "both": threshold | drift}
     models: dict[str, dict[str, Any]] = {"baseline": {}, **(rivals if factors else {})}
     reasons = ["`1 + factor` gives each person a baseline and a shift, which keeps their conditions paired."]
-    reasons = reasons * bool(factors) + ["The speed of errors calls for a free sv."] * free_sv
-    return {name: model | ({"sv": "free"} if free_sv else {}) for name, model in models.items()}, " ".join(reasons)
+    reasons = reasons * bool(factors) + ["Errors are faster than correct responses, so sv is free."] * fast_errors
+    return {name: model | ({"sv": "free"} if fast_errors else {}) for name, model in models.items()}, " ".join(reasons)
 
 
-def errors_call_for_sv(design: Design) -> bool:
-    """Whether, at each person's best fit without sv, the model misses the speed of errors."""
-    from lbaflow.analysis.predictive import predictive_checks
-    from lbaflow.model.likelihood import Likelihood
-    from lbaflow.sampling.fit import Fit
-    from lbaflow.sampling.guesses import usual_guesses
-    from lbaflow.sampling.starts import lone_climber
-
-    some = design.subjects[:: -(-len(design.subjects) // _PEOPLE)]
-    design = design.with_trials(design.trials[design.trials["subject"].isin(some)].reset_index(drop=True)).pooled()
-    likelihood = Likelihood(design)
-    climber = lone_climber(likelihood)
-    modes = climber.climb(usual_guesses(likelihood, _CLIMBS, generator(0, "init")))
-    best = climber.values(modes.position[modes.height.argmax(axis=0), climber.people])[None, None]
-    cells, _ = predictive_checks([Fit.of(design, (best,) * 4, Sampler(), 0, 0, 0)])
-    return not misses(cells, "error_speed", _SDS).empty
+def has_fast_errors(trials: pd.DataFrame, factors: Sequence[str]) -> bool:
+    """Whether, in some condition, people's errors are faster than their own correct responses."""
+    own = trials.groupby(["subject", *factors])["rt"]
+    is_error = trials["correct"] == 0
+    # Among a person's trials of a condition, ranks lie evenly about zero.
+    rank = (own.rank() - 0.5) / own.transform("size") - 0.5
+    typical = trials["rt"].mask(is_error).groupby(own.ngroup()).transform("median")
+    errors = trials.assign(rank=rank, speed=np.log(trials["rt"] / typical))[is_error].groupby(["group", *factors])
+    score = errors["rank"].sum() / np.sqrt(errors.size() / 12)
+    return bool(((score < -_CLEAR) & (errors["speed"].median() < -_MATTERS)).any())

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lbaflow.cli.check import checked
 from lbaflow.cli.draft import Draft
-from lbaflow.cli.draft_models import errors_call_for_sv
+from lbaflow.cli.draft_models import has_fast_errors
 from lbaflow.cli.guess_columns import SUBJECT, named, subject_column
 from lbaflow.config.load import validate
 from lbaflow.config.reading import FileFormat, Reading
@@ -20,7 +20,7 @@ from lbaflow.trials.formats import read_table
 from lbaflow.trials.gather import read_files, with_people
 from lbaflow.trials.locate import local_files
 from lbaflow.trials.piles import PileError
-from lbaflow.trials.survey import TaskSurvey
+from lbaflow.trials.preprocess import Prepared
 
 
 def init(
@@ -46,11 +46,11 @@ def init(
     if isinstance(found, PileError):
         draft.task["rt_window"] = ([AUTO, found.limit], "In seconds. RTs pile up just after its end, as time-outs do.")
         found = _write_and_check(draft, config)
-    if isinstance(found, TaskSurvey) and errors_call_for_sv(list(found.designs.values())[-1]):
-        draft.set_models(free_sv=True)
+    if isinstance(found, Prepared) and has_fast_errors(found.trials, draft.factors):
+        draft.set_models(fast_errors=True)
         _write(draft, config)
     print(f"Wrote {config}, with these guesses:", *draft.guesses(), sep="\n  ")
-    if not isinstance(found, TaskSurvey):
+    if not isinstance(found, Prepared):
         raise InputError(f"{config} does not run yet. {found}")
     print("Read it. Then, in its folder: `lbaflow check` and `lbaflow run`")
 
@@ -60,10 +60,10 @@ def _write(draft: Draft, config: Path) -> None:
         partial.write_text(draft.text(), encoding="utf-8")
 
 
-def _write_and_check(draft: Draft, config: Path) -> TaskSurvey | InputError:
+def _write_and_check(draft: Draft, config: Path) -> Prepared | InputError | None:
     _write(draft, config)
     try:
-        return checked(config.parent)[1][0]
+        return checked(config.parent)[1][0].prepared
     except InputError as error:
         return error.__cause__ if isinstance(error.__cause__, PileError) else error
 

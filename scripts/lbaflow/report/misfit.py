@@ -5,17 +5,30 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from lbaflow.analysis.misses import misses
 from lbaflow.analysis.records import Digest
 from lbaflow.model.formula import factors_of
 from lbaflow.report import wording
 
 # Misses that are too small to matter, however many trials make them certain, between defective CDFs.
 GROUP_GAP, PERSON_GAP = 0.05, 0.1
+# And as a share of the condition's median RT, or for time-outs of its trials:
+TOLERATED = {"error_speed": 0.05, "leading_edge": 0.03, "slow_tail": 0.1, "time_outs": 0.03}
+SDS = 3.5
+"""A miss must also pass this many SDs of the predictions."""
 
 
 def misfit(digest: Digest) -> list[str]:
     return [*_error_speed(digest), *_leading_edge(digest), *_slow_tail(digest), *_time_outs(digest), *_curves(digest)]
+
+
+def _misses(cells: pd.DataFrame, feature: str) -> pd.DataFrame:
+    """The cells that are missed, the worst first. `excess` is observed less predicted."""
+    seen, expected, spread = np.array(cells[feature].tolist(), float).T
+    tolerated = TOLERATED[feature] * (1 if feature == "time_outs" else cells["median"].to_numpy())
+    cells = cells.assign(seen=seen, expected=expected, excess=seen - expected)
+    return cells[abs(seen - expected) > np.maximum(SDS * spread, tolerated)].sort_values(
+        "excess", key=lambda x: -abs(x)
+    )
 
 
 def _places(digest: Digest, cells: pd.DataFrame) -> list[str]:
@@ -49,7 +62,7 @@ def _fast_guesses(digest: Digest) -> str:
 
 
 def _error_speed(digest: Digest) -> Iterator[str]:
-    if (cells := misses(digest.cells, "error_speed")).empty:
+    if (cells := _misses(digest.cells, "error_speed")).empty:
         return
     pace = "faster" if cells["excess"].iloc[0] < 0 else "slower"
     text = _describe(
@@ -70,7 +83,7 @@ def _error_speed(digest: Digest) -> Iterator[str]:
 
 
 def _leading_edge(digest: Digest) -> Iterator[str]:
-    if (cells := misses(digest.cells, "leading_edge")).empty:
+    if (cells := _misses(digest.cells, "leading_edge")).empty:
         return
     text = _describe(digest, "The model misses the leading edge, the 5% quantile of the RTs.", cells, _milliseconds)
     excess = np.array([seen - expected for seen, expected, _ in digest.cells["leading_edge"]])
@@ -85,7 +98,7 @@ def _leading_edge(digest: Digest) -> Iterator[str]:
 
 
 def _slow_tail(digest: Digest) -> Iterator[str]:
-    if (cells := misses(digest.cells, "slow_tail")).empty:
+    if (cells := _misses(digest.cells, "slow_tail")).empty:
         return
     text = _describe(digest, "The model misses the slow tail, the 95% quantile of the RTs.", cells, _milliseconds)
     if cells["excess"].iloc[0] > 0:
@@ -108,7 +121,7 @@ def _thinner_tail(digest: Digest) -> str:
 
 
 def _time_outs(digest: Digest) -> Iterator[str]:
-    if (cells := misses(digest.cells, "time_outs")).empty:
+    if (cells := _misses(digest.cells, "time_outs")).empty:
         return
     text = _describe(digest, "The model misses the share of time-outs.", cells, "{:.1%}".format)
     if cells["excess"].iloc[0] < 0:
