@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lbaflow.config.load import load_config
-from lbaflow.model.design import Design
+from lbaflow.design.design import Design
 from lbaflow.trials.survey import survey
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -16,10 +16,10 @@ from common import CASES, REFERENCE, ROOT, Row, reference_design, snakemake, tim
 
 from lbaflow.config.load import load_config
 from lbaflow.experiments.arms import ArmSettings, build_arm
-from lbaflow.model.spec import Sampler
 from lbaflow.sampling.diagnostics import ess_bulk, r_hat
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.storage import read_fit
+from lbaflow.spec.sampler import Sampler
 from lbaflow.trials.store import read_trials
 
 SUMMARY = "results/check/task/model/summary.csv"

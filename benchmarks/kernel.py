@@ -8,10 +8,10 @@ import numba
 import numpy as np
 from common import Row, reference_design, timed
 
-from lbaflow.model.likelihood import Likelihood, evaluate_at
-from lbaflow.model.packing import guess_density, pack
-from lbaflow.numerics.arrays import Floats, Integers
-from lbaflow.sampling.summary import summary_nodes
+from lbaflow.observation.likelihood import Likelihood, evaluate_at
+from lbaflow.observation.packing import guess_density, pack
+from lbaflow.simd.arrays import Floats, Integers
+from lbaflow.surrogate.nodes import surrogate_nodes
 
 # A, B, vc and ve in each of two cells, then t0; in the design's order.
 VALUES = np.array([0.8, 0.3, 0.6, 3.0, 3.2, 2.0, 1.2, 0.22])
@@ -50,9 +50,12 @@ def measure() -> list[Row]:
     plain = pack(race, design.spec.model_copy(update={"renormalise": False}), seen).nodes
     np.testing.assert_allclose(scalar(), evaluate_at(race, plain, people, values[0]).total.sum(), rtol=1e-9)
 
-    single, summary = pack(race, design.spec, seen, np.float32).nodes, summary_nodes(likelihood, np.ones(len(people)))
+    single, surrogate = (
+        pack(race, design.spec, seen, np.float32).nodes,
+        surrogate_nodes(likelihood, np.ones(len(people))),
+    )
     kernels: dict[str, Callable[[], object]] = {"scalar numba, double": lambda: [scalar() for _ in range(EVALUATIONS)]}
-    for name, nodes in {"double": likelihood.nodes, "single": single, "single, on the summary": summary}.items():
+    for name, nodes in {"double": likelihood.nodes, "single": single, "single, on the surrogate": surrogate}.items():
         kernels[f"vector, {name}"] = partial(evaluate_at, race, nodes, people, values)
         kernels[f"vector, {name}, with gradient"] = partial(evaluate_at, race, nodes, people, values, gradient=True)
     seconds = np.min([[timed(kernel)[1].cpu for kernel in kernels.values()] for _ in range(REPEATS)], axis=0)

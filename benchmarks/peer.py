@@ -15,11 +15,11 @@ from common import timed
 from jax.scipy.special import erfc
 from numpyro.infer import NUTS, init_to_value
 
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.packing import guess_density, guess_mass
-from lbaflow.numerics.arrays import Floats, Integers
-from lbaflow.numerics.lanes import WIDTH
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.observation.packing import guess_density, guess_mass
 from lbaflow.sampling.fit import Fit
+from lbaflow.simd.arrays import Floats, Integers
+from lbaflow.simd.lanes import WIDTH
 
 numpyro.enable_x64()
 

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from common import CASES, Row, reference_design, timed
 
-from lbaflow.model.spec import Sampler
 from lbaflow.sampling.diagnostics import ess_bulk, mcse
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.warm_up import compile_kernels
+from lbaflow.spec.sampler import Sampler
 
 SEEDS = range(1, 11)
 

@@ -7,15 +7,16 @@ from functools import cache, partial
 import numpy as np
 from common import Cost, Row, reference_design, timed
 
-from lbaflow.model.blank import blank_trials
-from lbaflow.model.design import Design
-from lbaflow.model.population import draw_people
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import EVERYBODY, Sampler
+from lbaflow.design.blank import blank_trials
+from lbaflow.design.design import Design
+from lbaflow.observation.simulation import simulate_trials
+from lbaflow.population.prior import draw_people
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.warm_up import compile_kernels
 from lbaflow.seeds import generator
+from lbaflow.spec.model import EVERYBODY
+from lbaflow.spec.sampler import Sampler
 
 # People, trials a person, and the number of data sets that are averaged over.
 SIZES = ((19, 530, 8), (190, 530, 3), (19, 5300, 3), (200, 1000, 1))

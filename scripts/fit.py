@@ -3,14 +3,15 @@
 from lbaflow.steps import checkpoint_of, say, step
 
 with step(globals()) as job:
-    from lbaflow.analysis.marks import origin
+    from lbaflow.analysis.caveats import origin
     from lbaflow.config.names import file_stem
-    from lbaflow.model.design import Design
-    from lbaflow.model.spec import ModelSpec, Sampler
+    from lbaflow.design.design import Design
     from lbaflow.sampling.run import fit_design
     from lbaflow.sampling.storage import write_fit
     from lbaflow.sampling.warm_up import compile_kernels
     from lbaflow.seeds import derive_seed
+    from lbaflow.spec.model import ModelSpec
+    from lbaflow.spec.sampler import Sampler
     from lbaflow.trials.store import read_trials
 
     names, design = job.wildcards, Design.of(read_trials(job.input.trials), ModelSpec(**job.params.spec))
@@ -22,7 +23,7 @@ with step(globals()) as job:
     checkpoint = checkpoint_of(job.output.fit)
     if checkpoint.exists():
         say("found the checkpoint of an earlier run")
-    compile_kernels(say)
+    compile_kernels(say, design.spec.family)
     sampler = Sampler(**job.params.sampler)
     fit = fit_design(design, sampler, seed, threads=job.threads, checkpoint=checkpoint, progress=say)
     write_fit(fit, job.output.fit, data=origin(job.params.simulated))

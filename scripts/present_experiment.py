@@ -7,5 +7,5 @@ with step(globals()) as job:
 
     from lbaflow.report.experiments import present_experiment
 
-    digests, rows = list(map(Path, job.input.digests)), Path(job.input.rows)
-    present_experiment(job.params.experiment, job.params.settings, digests, rows.parent)
+    fitted_models, rows = list(map(Path, job.input.fitted_models)), Path(job.input.rows)
+    present_experiment(job.params.experiment, job.params.settings, fitted_models, rows.parent)

@@ -7,5 +7,5 @@ from lbaflow.steps import step
 with step(globals()) as job:
     from lbaflow.report.model import present_model
 
-    digest = Path(job.input.digest)
-    present_model(digest, digest.parent, title=f"{job.wildcards.task}, model {job.wildcards.model}")
+    fitted = Path(job.input.fitted)
+    present_model(fitted, fitted.parent, title=f"{job.wildcards.task}, model {job.wildcards.model}")

@@ -13,7 +13,7 @@ with step(globals()) as job:
     present_study(
         Study(**job.params.study),
         job.params.seed,
-        nested(tasks, job.input.digests),
+        nested(tasks, job.input.fitted_models),
         {task: read_exclusions(path) for task, path in zip(tasks, job.input.exclusions, strict=True)},
         {task: read_notes(path) for task, path in zip(tasks, job.input.notes, strict=True)},
         Path(job.output[0]).parent,

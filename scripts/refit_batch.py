@@ -16,5 +16,5 @@ with step(globals()) as job:
     numbers = range(int(job.wildcards.first), int(job.wildcards.last) + 1)
     # Named by the first replicate alone and never deleted, so that a batch which grows keeps what it has.
     journal = checkpoint_of(str(Path(job.output.rows).with_name(job.wildcards.first)))
-    compile_kernels()
+    compile_kernels(family=arm.design.spec.family)
     write_csv(run_batch(arm, numbers, journal, fingerprint(list(job.params), arm, fits), say), job.output.rows)

@@ -3,7 +3,7 @@
 from lbaflow.steps import step
 
 with step(globals()) as job:
-    from lbaflow.analysis.marks import origin
+    from lbaflow.analysis.caveats import origin
     from lbaflow.csv_files import write_csv
     from lbaflow.experiments.arms import read_arm
     from lbaflow.sampling.storage import read_fit

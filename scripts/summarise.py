@@ -1,11 +1,11 @@
-"""Summarises one model's fits: estimates, contrasts, predictions, and the digest that later steps read."""
+"""Summarises one model's fits: estimates, contrasts, predictions, and the fitted that later steps read."""
 
 from pathlib import Path
 
 from lbaflow.steps import step
 
 with step(globals()) as job:
-    from lbaflow.analysis.digest import summarise_model
+    from lbaflow.analysis.model_results import summarise_model
     from lbaflow.trials.store import read_late
 
     summarise_model(

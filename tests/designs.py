@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lbaflow.model.blank import blank_trials
-from lbaflow.model.design import Design
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import ModelSpec
+from lbaflow.design.blank import blank_trials
+from lbaflow.design.design import Design
+from lbaflow.observation.simulation import simulate_trials
+from lbaflow.spec.model import ModelSpec
 
 TYPICAL = {"A": 0.7, "B": 0.9, "vc": 2.8, "ve": 1.4, "t0": 0.25, "sv": 0.8}
 

@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from lbaflow.model.design import Design
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import ModelSpec, Sampler
+from lbaflow.design.design import Design
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.observation.simulation import simulate_trials
 from lbaflow.sampling.fit import Fit
+from lbaflow.spec.model import ModelSpec
+from lbaflow.spec.sampler import Sampler
 
 TYPICAL = {"A": 0.6, "B": 0.9, "vc": 3.0, "ve": 1.2, "t0": 0.2, "sv": 0.8}
 

@@ -9,7 +9,7 @@ from workflows import write_study
 import lbaflow
 from lbaflow.cli.check import checked
 from lbaflow.cli.init import init
-from lbaflow.model.spec import DEFAULT_PRIORS
+from lbaflow.spec.model import DEFAULT_PRIORS
 
 
 def drafted(folder, trials):

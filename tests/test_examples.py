@@ -13,7 +13,7 @@ from workflows import ROOT, fits, planned, simulated_trials, snakemake
 from lbaflow.config.load import load_config
 from lbaflow.config.stand_in import Recipe
 from lbaflow.errors import InputError
-from lbaflow.model.spec import Contaminants
+from lbaflow.spec.observation import Contaminants
 from lbaflow.stand_in import make_stand_in
 
 PAPERS = load_config(ROOT / "config.yaml")

@@ -17,9 +17,11 @@ from lbaflow.analysis import power
 from lbaflow.analysis.uniformity import LEVEL, UniformityTest, ecdf_counts
 from lbaflow.experiments.arms import ArmSettings, build_arm
 from lbaflow.experiments.batch import run_batch
-from lbaflow.model.spec import DEFAULT_PRIORS, ModelSpec, Prior, Sampler
 from lbaflow.report.replicates import account
 from lbaflow.sampling.storage import read_fit
+from lbaflow.settings import Prior
+from lbaflow.spec.model import DEFAULT_PRIORS, ModelSpec
+from lbaflow.spec.sampler import Sampler
 from lbaflow.trials.store import read_trials
 
 SMALL = {"A": 0.7, "ve": 1.4}

@@ -11,9 +11,9 @@ from workflows import simulated_trials
 
 import lbaflow
 from lbaflow.analysis.comparison import dic_table
-from lbaflow.analysis.digest import digest
 from lbaflow.analysis.findings import findings, needed_sds
-from lbaflow.analysis.records import write_digest
+from lbaflow.analysis.model_results import analyse
+from lbaflow.analysis.records import write_results
 from lbaflow.cli.draft_models import drafted_models
 from lbaflow.config.schema import Study
 from lbaflow.report import model_tables
@@ -33,7 +33,7 @@ def scored(result, dic, error=0.5):
 def presented(folder, models, **study):
     """The study's sections, by title."""
     for name, result in models.items():
-        write_digest(result, folder / f"{name}.json")
+        write_results(result, folder / f"{name}.json")
     config = Study.model_validate({"tasks": {"t": {"trials": "x.csv", "models": dict.fromkeys(models)}}, **study})
     nothing = pd.DataFrame({"subject": [], "reason": [], "count": []})
     present_study(
@@ -47,7 +47,7 @@ def rivals():
     """Of the same trials: a model with a large change in B, and one with none."""
     design = simulated_design(factors=SESSION, formulas={"B": "1 + session"})
     plain = design.of(design.trials, design.spec.model_copy(update={"formulas": {}}))
-    return digest([scattered_fit(design)]), digest([scattered_fit(plain)])
+    return analyse([scattered_fit(design)]), analyse([scattered_fit(plain)])
 
 
 def test_a_delay_in_one_condition_is_found_as_t0_and_nothing_else():
@@ -91,7 +91,7 @@ def test_one_difference_is_stated_once_and_as_the_typical_persons(rivals, tmp_pa
 @pytest.mark.parametrize("asked", [False, True])
 def test_odds_get_labels_only_if_the_study_asks(tmp_path, asked):
     design = simulated_design(groups=("a", "b"), factors=SESSION, formulas={"B": "1 + session"})
-    result = digest(scattered_fits(design), odds_labels=asked)
+    result = analyse(scattered_fits(design), odds_labels=asked)
     sections = presented(tmp_path, {"m": scored(result, 0), "n": scored(result, 50)}, odds_labels=asked)
     tables = [markdown(lay_out(make(result))) for make in (model_tables.groups_table, model_tables.differences_table)]
     texts = [
@@ -112,7 +112,7 @@ def test_no_winner_is_bold_whose_lead_is_within_its_error(rivals, tmp_path, behi
 def test_no_group_is_bold_whose_lead_is_within_its_interval(ratio, is_bold):
     design = simulated_design(groups=("a", "b"), group_sd="shared")
     values = true_values(design)[0] * ratio ** design.subject_group[:, None]
-    assert model_tables.groups_table(digest([scattered_fit(design, values)])).bold.any(axis=None) == is_bold
+    assert model_tables.groups_table(analyse([scattered_fit(design, values)])).bold.any(axis=None) == is_bold
 
 
 def test_models_that_differ_only_in_by_group_have_no_winner_and_do_not_hide_a_difference(tmp_path):
@@ -120,8 +120,8 @@ def test_models_that_differ_only_in_by_group_have_no_winner_and_do_not_hide_a_di
     tied = design.of(design.trials, design.spec.model_copy(update={"by_group": ()}))
     values = true_values(design)[0] * 1.5 ** design.subject_group[:, None]
     models = {
-        "differ": scored(digest([scattered_fit(design, values)]), 20),
-        "same": scored(digest([scattered_fit(tied, values)]), 0),
+        "differ": scored(analyse([scattered_fit(design, values)]), 20),
+        "same": scored(analyse([scattered_fit(tied, values)]), 0),
     }
     ranked = dic_table({"t": {name: result.score for name, result in models.items()}})
     assert ranked["preferred"].all()

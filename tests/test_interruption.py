@@ -22,7 +22,7 @@ from workflows import (
 )
 
 from lbaflow.config.load import load_config
-from lbaflow.model.design import Design
+from lbaflow.design.design import Design
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.storage import read_fit
 from lbaflow.seeds import derive_seed

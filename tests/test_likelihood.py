@@ -1,4 +1,4 @@
-"""A design's likelihood and gradient, its summary, and the simulator, each against a separate calculation."""
+"""A design's likelihood and gradient, its surrogate, and the simulator, each against a separate calculation."""
 
 import numpy as np
 import pytest
@@ -6,12 +6,12 @@ from designs import blank_design, simulated, typical_values, with_stimuli
 from scipy import stats
 
 from lbaflow import logpdf
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError
-from lbaflow.model.design import Design
-from lbaflow.model.likelihood import Likelihood, evaluate_at
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import ModelSpec
-from lbaflow.sampling.summary import summary_nodes
+from lbaflow.observation.likelihood import Likelihood, evaluate_at
+from lbaflow.observation.simulation import simulate_trials
+from lbaflow.spec.model import ModelSpec
+from lbaflow.surrogate.nodes import surrogate_nodes
 
 GUESSES = {"rate": 0.1, "rt": (0, 1.2)}
 FACTORS = {"size": ("8", "12"), "session": ("pre", "post")}
@@ -64,7 +64,7 @@ def test_a_bias_of_nothing_scores_each_named_error_as_a_share_of_any_error():
 def test_the_summary_follows_the_exact_likelihood_with_far_fewer_nodes():
     design = simulated(blank_design(trials=3000, window=(0.3, None), contaminants=GUESSES))
     likelihood, rng = Likelihood(design), np.random.default_rng(2)
-    nodes = summary_nodes(likelihood, np.full(3, 2.0))
+    nodes = surrogate_nodes(likelihood, np.full(3, 2.0))
     values = np.array([typical_values(design, rng, spread=0.01) for _ in range(20)])
     exact = likelihood.by_person(values)
     error = evaluate_at(likelihood.race, nodes, np.arange(3), values).total - exact

@@ -7,7 +7,7 @@ import pytest
 from people import trials_of
 from synthetic_fits import scattered_fits
 
-from lbaflow.analysis.digest import digest
+from lbaflow.analysis.model_results import analyse
 from lbaflow.config.schema import Config, Study
 from lbaflow.config.task import Model, Task
 from lbaflow.report.methods import methods
@@ -90,7 +90,7 @@ def text_of(tmp_path_factory):
         study = Study.model_validate({"groups": ["a", "b"], "tasks": {"t": task}} | (study or {}))
         prepared = preprocess(sorted(folder.glob(task["trials"])), study.tasks["t"], study.groups, folder)
         results = {
-            name: digest(
+            name: analyse(
                 [replace(fit, sampler=study.sampler) for fit in scattered_fits(design, draws=10)],
                 study.group_value,
                 study.tasks["t"].is_simulated,

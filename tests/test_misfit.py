@@ -7,15 +7,15 @@ import pytest
 from people import read, timed_out, trials_of
 
 import lbaflow
-from lbaflow.analysis.digest import digest
-from lbaflow.model.spec import Sampler
+from lbaflow.analysis.model_results import analyse
 from lbaflow.report.misfit import misfit
 from lbaflow.sampling.run import fit_design
+from lbaflow.spec.sampler import Sampler
 
 
 def warnings(trials, model=None, **settings):
     prepared, design = read(trials, model, **settings)
-    return misfit(digest([fit_design(design, Sampler(ess=100), 1)], late=prepared.late))
+    return misfit(analyse([fit_design(design, Sampler(ess=100), 1)], late=prepared.late))
 
 
 def guessing(trials, share, low, high):

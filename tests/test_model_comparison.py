@@ -14,12 +14,12 @@ from lbaflow.analysis.loo import pointwise_loo
 from lbaflow.analysis.loo_comparison import loo_table, save_loo
 from lbaflow.analysis.outcome import Outcome
 from lbaflow.analysis.records import Score
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError
-from lbaflow.model.design import Design
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.spec import Contaminants
+from lbaflow.observation.likelihood import Likelihood
 from lbaflow.report.loo import present_loo
 from lbaflow.report.section import read_sections
+from lbaflow.spec.observation import Contaminants
 
 
 def test_dic_of_a_worked_example():

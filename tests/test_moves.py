@@ -12,26 +12,37 @@ import numba
 import numpy as np
 import pytest
 from designs import blank_design, simulated, typical_values
+from lbaflow.numerics import chain, crossover, evolution, group_moves, group_walk, hamiltonian, hops, sweep
 from scipy import stats
 
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.population import draw_people, draw_prior
-from lbaflow.model.spec import DEFAULT_PRIORS, Prior
-from lbaflow.numerics import chain, crossover, evolution, group_moves, group_walk, hamiltonian, hops, sweep
-from lbaflow.numerics.chain import Summary, summarise
-from lbaflow.numerics.compiling import compiled, macro
-from lbaflow.numerics.picture import build_covariance
-from lbaflow.sampling import informed, tuning
-from lbaflow.sampling.effort import even_effort
-from lbaflow.sampling.peaks import peaks_of
-from lbaflow.sampling.priors import hierarchy_of
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.population.hierarchy import hierarchy_of
+from lbaflow.population.prior import draw_people, draw_prior
+from lbaflow.population.state import update_surrogate
+from lbaflow.sampling import chains, tuning
+from lbaflow.sampling.modes import mixtures_of
+from lbaflow.sampling.move_weights import even_weights
 from lbaflow.sampling.schedule import plan_of
-from lbaflow.sampling.summary import summary_nodes
+from lbaflow.settings import Prior
+from lbaflow.simd.compiling import compiled, macro
+from lbaflow.spec.model import DEFAULT_PRIORS
+from lbaflow.surrogate.laplace import build_covariance
+from lbaflow.surrogate.nodes import Surrogate, surrogate_nodes
 
 STARTS, SWEEPS = 3000, 12
 # Of about 60 statistics, one passes this by chance in fewer than 1 in 2,000 runs.
 LIMIT = 4.5
-KINDS = ("CROSSOVER", "JUMP", "EDGE_JUMP", "REDRAW", "HOP", "PERSON", "LOCATIONS", "HELD", "CARRIED")
+KINDS = (
+    "CROSSOVER",
+    "JUMP",
+    "NON_DECISION_JUMP",
+    "FROM_POPULATION",
+    "MIXTURE",
+    "PERSON",
+    "LOCATIONS",
+    "CENTRED",
+    "MARGINAL",
+)
 PRIORS = DEFAULT_PRIORS | {
     "B": Prior(location=(0.3, 0.5), scale=(2, 5), truncated=True),
     "vc": Prior(location=(2, 1), scale=(1, 1.5), truncated=False),
@@ -41,7 +52,7 @@ PRIORS = DEFAULT_PRIORS | {
 
 @cache
 def known_posterior():
-    """Two groups that share their scales and one location, with a wall at B = 0 and a funnel in t0's scale."""
+    """Two groups that share their scales and one location, with a boundary at B = 0 and a funnel in t0's scale."""
     design = blank_design(
         2, 1, (0.25, None), groups=("a", "b"), group_sd="shared", by_group=("B", "vc"), priors=PRIORS,
         formulas={"A": 0.8, "ve": 1.0}, contaminants={"rate": 0.3, "rt": (0, 1.5)},
@@ -58,14 +69,14 @@ def known_posterior():
 
 @cache
 def tuned():
-    """The summary is exact here, so that no final test can hide a fault in a move."""
+    """The surrogate is exact here, so that no final test can hide a fault in a move."""
     likelihood, draws = known_posterior()
     chains = sweep.Draws(*(part[None] for part in draws))
     target = tuning.tune(likelihood, chains, None)
-    peaks = peaks_of(likelihood, chains, np.ones(4, bool))
-    plan = plan_of(likelihood, target.picture, peaks, even_effort(likelihood.design), np.ones(4), chains)
-    summary = Summary(likelihood.race, summary_nodes(likelihood, np.ones(4)), np.zeros((4, 3)))
-    return target._replace(summary=summary), plan._replace(edges=plan.history * [0, 0, 1])
+    mixtures = mixtures_of(likelihood, chains, np.ones(4, bool))
+    plan = plan_of(likelihood, target.laplace, mixtures, even_weights(likelihood.design), np.ones(4), chains)
+    surrogate = Surrogate(likelihood.race, surrogate_nodes(likelihood, np.ones(4)), np.zeros((4, 3)))
+    return target._replace(surrogate=surrogate), plan._replace(edges=plan.history * [0, 0, 1])
 
 
 def statistics(draws):
@@ -95,7 +106,7 @@ def ends_of(advance):
     )
     group = likelihood.design.subject_group
     for k in range(STARTS):
-        state = informed.state_at(likelihood.design, location[k], scale[k], person[k])
+        state = chains.state_at(likelihood.design, location[k], scale[k], person[k])
         advance(state, rng)
         person[k] = location[k, group] + scale[k, group] * state.deviation
     return sweep.Draws(location, scale, person, likelihood.by_person(person))
@@ -104,7 +115,7 @@ def ends_of(advance):
 def sweeps(kinds, target=None, exact=True):
     likelihood, plan = known_posterior()[0], tuned()[1]
     # Nobody here has a sharp edge, so the tuned schedule has no such jumps of its own.
-    edge_jumps = np.array([(sweep.EDGE_JUMP, person, 0, 1) for person in range(4)], sweep.MOVE)
+    edge_jumps = np.array([(sweep.NON_DECISION_JUMP, person, 0, 1) for person in range(4)], sweep.MOVE)
     schedule = np.concatenate([plan.schedule, edge_jumps])
     schedule = schedule[np.isin(schedule["kind"], kinds)]
     schedule["chance"] = 1
@@ -112,9 +123,7 @@ def sweeps(kinds, target=None, exact=True):
     out = sweep.Draws(*(part[:1].copy() for part in known_posterior()[1]))
 
     def advance(state, rng):
-        sweep.advance(
-            target, likelihood.nodes, plan, state, np.full(5, 0.5), informed.new_work(state), SWEEPS, out, rng
-        )
+        sweep.advance(target, likelihood.nodes, plan, state, np.full(5, 0.5), chains.new_work(state), SWEEPS, out, rng)
 
     return ends_of(advance)
 
@@ -126,7 +135,7 @@ def test_each_move_keeps_the_posterior(kind):
 
 def test_the_exact_test_corrects_a_wrong_summary_and_is_needed():
     target = tuned()[0]
-    wrong = target._replace(summary=target.summary._replace(tilt=np.tile([0.5, 0.2, 1.0], (4, 1))))
+    wrong = target._replace(surrogate=target.surrogate._replace(tilt=np.tile([0.5, 0.2, 1.0], (4, 1))))
     assert drift(sweeps(range(len(KINDS)), wrong)) < LIMIT
     assert drift(sweeps(range(len(KINDS)), wrong, exact=False)) > LIMIT
 
@@ -150,40 +159,40 @@ def drifts(move, variants):
     @numba.njit
     def short_chain(target, plan, state, work, variant, rng):
         for person, group in enumerate(target.hierarchy.group):
-            summarise(target.hierarchy, target.summary, state, person, state.summarised[:0])
-            build_covariance(work.covariance[person], target.picture.curvature[person], state.scale[group])
+            update_surrogate(target.hierarchy, target.surrogate, state, person, state.surrogate_values[:0])
+            build_covariance(work.covariance[person], target.laplace.curvature[person], state.scale[group])
         for turn in range(4 * SWEEPS):
             move(target, plan, state, work, turn, variant, rng)
 
     return [
-        drift(ends_of(lambda state, rng, v=variant: short_chain(target, plan, state, informed.new_work(state), v, rng)))
+        drift(ends_of(lambda state, rng, v=variant: short_chain(target, plan, state, chains.new_work(state), v, rng)))
         for variant in variants
     ]
 
 
 def test_crossover_and_jumps_fail_with_a_lopsided_difference():
-    history_move = broken(crossover, "- population[second, j])", "- 0.8 * population[second, j])").history_move
+    de_mcz_move = broken(crossover, "- population[second, j])", "- 0.8 * population[second, j])").de_mcz_move
 
     def move(target, plan, state, work, turn, variant, rng):
         k, (factor, along_edge) = turn % 4, variant
         points = plan.edges[k] if along_edge else plan.history[k]
-        history_move(target, state, work.before_move, work.covariance[k], points, factor, k, rng)
+        de_mcz_move(target, state, work.before_move, work.covariance[k], points, factor, k, rng)
 
     assert min(drifts(move, [(0.97, False), (1.0, False), (1.0, True)])) > LIMIT
 
 
 def test_fresh_proposals_fail_with_the_wrong_spread_or_without_the_jacobian():
-    redraw_move = broken(
+    population_proposal = broken(
         hops, "deviation[person, j] = normal(rng)", "deviation[person, j] = 1.2 * normal(rng)"
-    ).redraw_move
-    hop_move = broken(hops, "math.log(density) + log_jacobian", "math.log(density)").hop_move
+    ).population_proposal
+    mixture_proposal = broken(hops, "math.log(density) + log_jacobian", "math.log(density)").mixture_proposal
 
     def move(target, plan, state, work, turn, variant, rng):
         for person in range(4):
             if variant:
-                hop_move(target, state, work.before_move, plan.peaks, person, rng)
+                mixture_proposal(target, state, work.before_move, plan.mixtures, person, rng)
             else:
-                redraw_move(target, state, work.before_move, person, rng)
+                population_proposal(target, state, work.before_move, person, rng)
 
     assert min(drifts(move, [True, False])) > LIMIT
 
@@ -193,15 +202,15 @@ def test_trajectories_fail_with_wrong_momenta_or_without_the_truncation_constant
     faults = broken(
         hamiltonian,
         "momentum[k] = normal(rng)",
-        "momentum[k] = normal(rng) * (1.0 if flight.with_locations else 1.15)",
+        "momentum[k] = normal(rng) * (1.0 if block.with_locations else 1.15)",
         location_potential=broken(chain, "log_positive_mass(location, scale) if", "0.0 if").location_potential,
     )
-    fly, Flight = faults.hamiltonian_move, faults.Flight
+    fly, HmcBlock = faults.hamiltonian_move, faults.HmcBlock
 
     def move(target, plan, state, work, turn, variant, rng):
         together = variant
-        flight = Flight(0 if together else turn % 4, 4 if together else turn % 4 + 1, plan.pace, together)
-        fly(target, state, work.before_move, work.covariance, work.metric, work.motion, flight, 0.5, 3, rng)
+        block = HmcBlock(0 if together else turn % 4, 4 if together else turn % 4 + 1, plan.step_scale, together)
+        fly(target, state, work.before_move, work.covariance, work.metric, work.motion, block, 0.5, 3, rng)
 
     assert min(drifts(move, [True, False])) > LIMIT
 
@@ -213,14 +222,14 @@ def test_group_moves_fail_without_the_truncation_constant_or_the_jacobian():
         "if not walk(hierarchy, j, measured, 0.0,",
         "if not no_constant(hierarchy, j, measured, 0.0,",
         no_constant=no_constant,
-        # Stretching people by another factor than the picture's leaves a Jacobian unaccounted for.
+        # Stretching people by another factor than the Laplace approximation's leaves a Jacobian unaccounted for.
         _same_quantile=compiled(lambda deviation, old, new: new.mean + (deviation - old.mean) * (new.sd / old.sd) ** 3),
     )
-    group_move = faults.group_move
+    group_update = faults.group_update
 
     def move(target, plan, state, work, turn, variant, rng):
         carried = variant
-        group_move(
+        group_update(
             target, state, work.before_move, work.covariance, work.detached, work.measured, turn % 3, carried, 4, rng
         )
 
@@ -231,7 +240,7 @@ def evolved(evolve_person, evolve_groups):
     """The known draws as one population of plain DE-MCMC."""
     likelihood, starts = known_posterior()
     pair = np.stack([starts.location, starts.scale], axis=-1).transpose(1, 2, 0, 3)
-    population = evolution.Population(
+    population = evolution.Ensemble(
         *(part.copy() for part in (starts.person.swapaxes(0, 1), starts.log_likelihood.T, pair))
     )
     hierarchy, rng = hierarchy_of(likelihood.design), np.random.default_rng(3)

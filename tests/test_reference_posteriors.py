@@ -8,8 +8,8 @@ from designs import shared
 
 from lbaflow.analysis.summary import summarise
 from lbaflow.config.load import load_config
-from lbaflow.model.spec import Sampler
 from lbaflow.sampling.run import fit_design
+from lbaflow.spec.sampler import Sampler
 from lbaflow.trials.survey import survey
 
 

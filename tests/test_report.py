@@ -11,8 +11,8 @@ from PIL import Image
 from synthetic_fits import scattered_fit, scattered_fits, simulated_design, true_values
 
 from lbaflow.analysis.comparison import dic_table
-from lbaflow.analysis.digest import digest, summarise_model
-from lbaflow.analysis.records import read_digests, scores_of
+from lbaflow.analysis.model_results import analyse, summarise_model
+from lbaflow.analysis.records import read_all_results, scores_of
 from lbaflow.config.schema import Study
 from lbaflow.csv_files import read_csv, write_csv
 from lbaflow.figures.chains import plot_ranks, plot_traces
@@ -48,7 +48,7 @@ DESIGNS = {
 
 @pytest.mark.parametrize("name", DESIGNS)
 def test_no_text_in_a_figure_overlaps_or_is_cut_off(name):
-    result = digest(scattered_fits(simulated_design(**DESIGNS[name]), draws=30, converged=False), simulated=True)
+    result = analyse(scattered_fits(simulated_design(**DESIGNS[name]), draws=30, converged=False), simulated=True)
     for plot in (plot_cdf, plot_people, plot_prior_posterior, plot_traces, plot_ranks):
         figure = plot(result, f"{AWKWARD}, model with a long name")
         figure.set_dpi(300)
@@ -79,19 +79,19 @@ def all_warnings(result):
 def test_a_sound_fit_draws_no_warning_and_each_fault_draws_its_own():
     design = simulated_design(trials_per_cell=200, factors=SESSIONS, formulas={"B": "session"})
     fit = scattered_fit(design)
-    assert all_warnings(digest([fit])) == ""
+    assert all_warnings(analyse([fit])) == ""
 
     slow = scattered_fit(design, true_values(design) * [1, 1, 1.4, 1, 1, 1])
-    assert "misses the data in 1 of 2 cells (post)" in all_warnings(digest([slow]))
+    assert "misses the data in 1 of 2 cells (post)" in all_warnings(analyse([slow]))
 
     person = fit.person.copy()
     person[:, :, 0, 0] = np.abs(np.random.default_rng(1).normal(0, 0.2, person.shape[:2]))
-    assert "leans on the bound at zero for A (1 person)" in all_warnings(digest([replace(fit, person=person)]))
+    assert "leans on the bound at zero for A (1 person)" in all_warnings(analyse([replace(fit, person=person)]))
 
     trials = design.trials.copy()
     trials.loc[trials["subject"] == "all1", "correct"] = np.arange(400) % 2
     trials.loc[trials["subject"] == "all2", "correct"] = (np.arange(400) % 10 == 0).astype(int)
-    text = all_warnings(digest([scattered_fit(design.with_trials(trials))]))
+    text = all_warnings(analyse([scattered_fit(design.with_trials(trials))]))
     assert "1 person (all1) look like guessing" in text
     assert "below chance (50%) for 1 person (all2)" in text
 
@@ -100,7 +100,7 @@ def test_an_empty_cell_shows_as_missing_and_is_named():
     design = simulated_design(factors=SESSIONS, formulas={"B": "session"})
     trials = design.trials.query("not (subject == 'all0' and session == 'post')")
     trials = trials.query("subject != 'all1' or correct == 1").reset_index(drop=True)
-    result = digest([scattered_fit(design.with_trials(trials))])
+    result = analyse([scattered_fit(design.with_trials(trials))])
     missing = people_table(result).frame.set_index("Person").isna().stack()
     assert list(missing[missing].index) == [("all0", "B[post]")]
     assert np.isfinite(result.score.dic)
@@ -118,15 +118,15 @@ def study(tmp_path_factory):
     for fit, path in zip(scattered_fits(design, converged=False), paths, strict=True):
         write_fit(fit, path)
     summarise_model(paths, model, group_value="location", simulated=True)
-    digests = {"task": {"model": model / "digest.json"}}
-    write_csv(dic_table(scores_of(read_digests(digests))), folder / "dic.csv")
-    present_model(model / "digest.json", model, title=AWKWARD)
+    fitted_models = {"task": {"model": model / "model_results.json"}}
+    write_csv(dic_table(scores_of(read_all_results(fitted_models))), folder / "dic.csv")
+    present_model(model / "model_results.json", model, title=AWKWARD)
     published = {"source": AWKWARD, "dic": {"task": {"model": 142}}, "odds": {"task": {"model": {"B[010]": 27}}}}
     published["values"] = {"task": {"model": {"B[010]": {"NA": 0.39}}}}
     task = {"trials": "trials.csv", "simulated": True, "models": {"model": {"B": "cue"}}, **settings}
     config = Study.model_validate({"tasks": {"task": task}, "published": published})
     exclusions = pd.DataFrame({"subject": ["NA0", "gone"], "reason": ["too_fast", "no_response"], "count": [2, 7]})
-    present_study(config, 1, digests, {"task": exclusions}, {"task": Notes([f"A note on {AWKWARD}."])}, folder)
+    present_study(config, 1, fitted_models, {"task": exclusions}, {"task": Notes([f"A note on {AWKWARD}."])}, folder)
     write_sections([Section("Extra", "An extra finding.")], folder / "extra.json")
     models = {"task": {"model": model / SECTIONS}}
     files = page.StudyFiles(AWKWARD, folder / SECTIONS, folder / "dic.csv", models, [folder / "extra.json"])

@@ -10,17 +10,19 @@ import pandas as pd
 import pytest
 from arviz_stats.base import array_stats
 from designs import blank_design, simulated, typical_values
+from lbaflow.numerics import compiling
 
 from lbaflow.errors import InputError, NotConvergedError
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.spec import DEFAULT_PRIORS, Prior, Sampler
-from lbaflow.numerics import compiling
-from lbaflow.numerics.evolution import Population
+from lbaflow.mcmc.de_mcmc import Ensemble
+from lbaflow.observation.likelihood import Likelihood
 from lbaflow.sampling import diagnostics, published, run
-from lbaflow.sampling.convergence import Standard
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.run import fit_design
+from lbaflow.sampling.stopping import StoppingRule
 from lbaflow.sampling.storage import read_fit, write_fit
+from lbaflow.settings import Prior
+from lbaflow.spec.model import DEFAULT_PRIORS
+from lbaflow.spec.sampler import Sampler
 
 DE = Sampler(method="de", chains=12, iterations=300, burn_in=100)
 
@@ -131,10 +133,10 @@ def test_two_populations_that_each_look_converged_do_not_pass_together(design, m
             part[-12:] = 10 + rng.normal(centres[self.snapshot.is_check], 1, part[-12:].shape)
         self.snapshot = self.snapshot._replace(iteration=self.iterations)
 
-    monkeypatch.setattr(published.EvolutionRun, "_evolve", settle)
+    monkeypatch.setattr(published.DeMcmcRun, "_evolve", settle)
     sampler = Sampler(method="de", chains=12, iterations=1000, burn_in=0)
     apart = fit_design(design, sampler, 1)
-    assert Standard(400).shortfall(apart).max() < 1
+    assert StoppingRule(400).draws_needed(apart).max() < 1
     assert not apart.converged
     centres[True] = 0
     assert fit_design(design, sampler, 1).converged
@@ -144,14 +146,14 @@ def test_a_long_de_run_from_a_good_start_agrees_with_the_default_sampler(monkeyp
     priors = {name: prior.model_copy(update={"scale": (4, 10)}) for name, prior in DEFAULT_PRIORS.items()}
     design = simulated(blank_design(3, 40, (0.3, None), formulas={"A": 0.7, "t0": 0.25}, priors=priors))
     default = fit_design(design, Sampler(ess=3000), 1)
-    from_prior = published.EvolutionRun.start
+    from_prior = published.DeMcmcRun.start
 
     def good_start(self, name):
         pair = np.stack([default.location[0, :24], default.scale[0, :24]], axis=-1).transpose(1, 2, 0, 3)
         parts = (default.person[0, :24].swapaxes(0, 1), default.log_likelihood[0, :24].T, pair)
-        return Population(*(part.copy() for part in parts)), from_prior(self, name)[1]
+        return Ensemble(*(part.copy() for part in parts)), from_prior(self, name)[1]
 
-    monkeypatch.setattr(published.EvolutionRun, "start", good_start)
+    monkeypatch.setattr(published.DeMcmcRun, "start", good_start)
     plain = fit_design(design, Sampler(method="de", chains=24, iterations=6000, burn_in=0), 1)
     ours, theirs = default.columns()[1], plain.columns()[1]
     error = np.hypot(diagnostics.mcse(ours), diagnostics.mcse(theirs))
@@ -195,11 +197,11 @@ def test_the_main_mode_is_found_when_many_kept_trials_are_guesses(strange, seed)
 
 
 def test_judging_the_suspects_first_misses_no_column(fit):
-    standard, spread = Standard(400), fit.person.copy()
-    assert standard.worst_shortfall(fit) == standard.shortfall(fit).max() < 1
+    rule, spread = StoppingRule(400), fit.person.copy()
+    assert rule.most_draws_needed(fit) == rule.draws_needed(fit).max() < 1
     # One chain with the right mean and the wrong spread looks well at a glance.
     spread[0, :, 2, 3] = (spread[0, :, 2, 3] - spread[0, :, 2, 3].mean()) * 3 + spread[1:, :, 2, 3].mean()
-    assert standard.worst_shortfall(replace(fit, person=spread)) > 1
+    assert rule.most_draws_needed(replace(fit, person=spread)) > 1
 
 
 def test_people_with_different_deadlines_get_the_same_estimates():
@@ -252,7 +254,7 @@ def test_the_cache_hides_no_edit_to_a_callee_and_is_rebuilt_when_damaged(tmp_pat
     for name in ("__init__.py", "errors.py", "files.py", "sources.py", "numerics/compiling.py"):
         (tmp_path / "lbaflow" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "lbaflow" / name).write_text((package / name).read_text())
-    header = "from lbaflow.numerics.compiling import *\n"
+    header = "from lbaflow.simd.compiling import *\n"
     (tmp_path / "lbaflow/numerics/caller.py").write_text(
         f"{header}from lbaflow.numerics.callee import inner\n@entry_point\ndef outer(): return inner()"
     )

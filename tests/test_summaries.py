@@ -11,10 +11,10 @@ from synthetic_fits import scattered_fit, scattered_fits, simulated_design, true
 from lbaflow.analysis.contrasts import contrasts, group_estimates
 from lbaflow.analysis.intervals import hdi
 from lbaflow.analysis.measures import measures
+from lbaflow.analysis.plot_data import prior_density
 from lbaflow.analysis.predictive import compare, predictive_checks
-from lbaflow.analysis.sketches import prior_density
 from lbaflow.analysis.summary import multivariate_psrf, summarise
-from lbaflow.model.spec import Prior
+from lbaflow.settings import Prior
 
 FACTORS = {"size": ("8", "12"), "session": ("pre", "post")}
 

@@ -9,7 +9,7 @@ import yaml
 from workflows import ROOT, copy_workflow, fits, planned, replace_in, simulated_trials, snakemake
 
 from lbaflow.config.load import load_config
-from lbaflow.model.defaults import with_defaults
+from lbaflow.design.defaults import with_defaults
 from lbaflow.sampling.storage import read_fit
 from lbaflow.seeds import derive_seed
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from lbaflow.config.stand_in import Recipe, StatedPopulation
+from lbaflow.design.blank import blank_trials
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError, require_exactly
-from lbaflow.model.blank import blank_trials
-from lbaflow.model.design import Design
-from lbaflow.model.population import Floats, draw_people
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import ModelSpec
+from lbaflow.observation.simulation import simulate_trials
+from lbaflow.population.prior import Floats, draw_people
 from lbaflow.seeds import generator
+from lbaflow.spec.model import ModelSpec
 from lbaflow.trials.limits import MAX_TRIALS
 
 
@@ -31,6 +31,7 @@ def make_stand_in(
     The study's name plays no part, so two studies with the same task and recipe analyse the same trials.
     """
     spec = ModelSpec(
+        family=recipe.family,
         formulas=recipe.formulas,
         groups=tuple(groups),
         choices=choices,

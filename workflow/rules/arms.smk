@@ -1,6 +1,6 @@
 # What the experiments' rules look up in the config. An arm is one source of replicates, such as a hypothesis.
 
-from lbaflow.model.spec import Sampler
+from lbaflow.spec.sampler import Sampler
 
 EXPERIMENT = "results/{study}/{experiment}"
 WILDCARDS |= {"experiment": any_of(EXPERIMENT_FILES), "arm": "[^/]+"} | dict.fromkeys(
@@ -93,8 +93,8 @@ def batch_minutes(wildcards, input, attempt):
     return ceil((10 + (int(wildcards.last) - int(wildcards.first) + 1) * seconds / 60) * 2 ** (attempt - 1))
 
 
-def source_digests(study, experiment):
+def source_results(study, experiment):
     """Of the real fits that an experiment starts from."""
     task = experiment_of(study, experiment).task
     models = {generating_model(study, experiment, arm) for arm in arms(study, experiment)}
-    return [f"results/{study}/{task}/{model}/digest.json" for model in sorted(models) if uses_fits(study, experiment)]
+    return [f"results/{study}/{task}/{model}/model_results.json" for model in sorted(models) if uses_fits(study, experiment)]

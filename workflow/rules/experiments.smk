@@ -86,7 +86,7 @@ for kind, files in EXPERIMENT_FILES.items():
             f"present_{kind}"
         input:
             rows=f"{STUDY}/{kind}/{files.rows}",
-            digests=lambda wildcards, kind=kind: source_digests(wildcards.study, kind),
+            fitted_models=lambda wildcards, kind=kind: source_results(wildcards.study, kind),
         output:
             [f"{STUDY}/{kind}/{name}" for name in files.shown],
             numbers=f"{STUDY}/{kind}/{files.numbers}",

@@ -36,7 +36,7 @@ rule summarise:
         summary=f"{MODEL}/summary.csv",
         contrasts=f"{MODEL}/contrasts.csv",
         cdf=f"{MODEL}/cdf.csv",
-        digest=f"{MODEL}/digest.json",
+        fitted=f"{MODEL}/model_results.json",
     log:
         "results/logs/{study}/{task}/{model}/summarise.log",
     conda:
@@ -55,7 +55,7 @@ rule summarise:
 
 rule dic:
     input:
-        digests=lambda wildcards: each_model(wildcards.study, "digest.json"),
+        fitted_models=lambda wildcards: each_model(wildcards.study, "model_results.json"),
     output:
         dic=f"{STUDY}/dic.csv",
         findings=f"{STUDY}/findings.csv",

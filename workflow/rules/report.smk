@@ -10,7 +10,7 @@ localrules:
 
 rule present_model:
     input:
-        digest=f"{MODEL}/digest.json",
+        fitted=f"{MODEL}/model_results.json",
     output:
         [f"{MODEL}/{name}" for name in MODEL_FILES],
     log:
@@ -28,7 +28,7 @@ rule present_model:
 
 rule present_study:
     input:
-        digests=lambda wildcards: each_model(wildcards.study, "digest.json"),
+        fitted_models=lambda wildcards: each_model(wildcards.study, "model_results.json"),
         exclusions=lambda wildcards: each_task(wildcards.study, "exclusions.csv"),
         notes=lambda wildcards: each_task(wildcards.study, "notes.json"),
     output:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from lbaflow.analysis.caveats import origin, status
 from lbaflow.analysis.evidence import is_strong_lead
-from lbaflow.analysis.marks import origin, status
 from lbaflow.analysis.outcome import error_adjustments
 from lbaflow.analysis.records import Score
 

@@ -12,11 +12,11 @@ from lbaflow.analysis.evidence import odds_category
 from lbaflow.analysis.intervals import mean_and_hdi
 from lbaflow.analysis.measures import Levels, by_condition, free_kinds, kind_factors, measure_name, measures
 from lbaflow.analysis.odds import are_independent, group_draws, group_pairs, is_same, odds_larger
-from lbaflow.analysis.records import KINDS, MAIN_MEASURES
-from lbaflow.model.design import Design
-from lbaflow.model.population import Floats
-from lbaflow.model.spec import EVERYBODY
+from lbaflow.analysis.records import KINDS
+from lbaflow.design.design import Design
+from lbaflow.population.prior import Floats
 from lbaflow.sampling.fit import Fit, GroupValue
+from lbaflow.spec.model import EVERYBODY
 
 MAX_LEVELS_PAIRED = 8
 COLUMNS = (
@@ -59,16 +59,16 @@ def contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_labels
 
 
 def main_contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_labels: bool = False) -> pd.DataFrame:
-    """Of MAIN_MEASURES, each averaged over the conditions and groups that it does not compare."""
+    """Of what the family's findings are about, each averaged over the conditions and groups that it does not compare."""
     design, independent = fits[0].design, are_independent(fits)
     draws = group_draws(fits, group_value)
     rows = []
-    for kind in filter(free_kinds(design).__contains__, MAIN_MEASURES):
+    for kind in filter(free_kinds(design).__contains__, design.spec.model_family.findings):
         averages = {group: _average(by_condition(design, values, kind).values()) for group, values in draws.items()}
         rows += [{"kind": "group", "parameter": kind, **row} for row in _between_groups(averages, independent)]
     effects = {group: dict(_effects(design, values)) for group, values in draws.items()}
     for effect in effects[design.groups[0]]:
-        if effect.parameter in MAIN_MEASURES:
+        if effect.parameter in design.spec.model_family.findings:
             changes = {group: own[effect] for group, own in effects.items()}
             rows += [_factor_row(effect) | row for row in _within_groups({EVERYBODY: _average(changes.values())})]
             rows += _interactions(effect, changes, independent)

@@ -7,8 +7,9 @@ import numpy as np
 
 from lbaflow.analysis.outcome import Outcome
 from lbaflow.analysis.records import Score
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.population import Floats
+from lbaflow.design.design import responded
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.population.prior import Floats
 from lbaflow.sampling.diagnostics import mcse
 from lbaflow.sampling.fit import Fit
 
@@ -23,7 +24,7 @@ def score(fits: Sequence[Fit], simulated: bool = False) -> Score:
         dic=sum(dics),
         p_d=sum(p_ds),
         mcse=math.hypot(*errors),
-        error_trials=sum(int((fit.design.trials["correct"] == 0).sum()) for fit in fits),
+        error_trials=sum(int((responded(fit.design.trials)["correct"] == 0).sum()) for fit in fits),
         outcome=Outcome.of([fit.design for fit in fits]),
         converged=all(fit.converged for fit in fits),
         simulated=simulated,

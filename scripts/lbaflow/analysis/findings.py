@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from scipy.special import ndtri
 
+from lbaflow.analysis.caveats import origin, status
 from lbaflow.analysis.comparison import dic_table
-from lbaflow.analysis.marks import origin, status
-from lbaflow.analysis.records import KINDS, MAIN_MEASURES, Digest, scores_of
+from lbaflow.analysis.records import KINDS, ModelResults, scores_of
 
 FALSE_ALARMS = 0.01
 """The chance that is allowed, over all of a task's comparisons, of asserting a difference that is not there."""
@@ -27,7 +27,7 @@ COLUMNS = [
 ]
 
 
-def findings(results: Mapping[str, Mapping[str, Digest]]) -> pd.DataFrame:
+def findings(results: Mapping[str, Mapping[str, ModelResults]]) -> pd.DataFrame:
     """A row for each task, comparison and main measure that some model lets differ."""
     return pd.DataFrame([row for task, own in results.items() for row in _of_task(task, own)], columns=COLUMNS)
 
@@ -37,7 +37,7 @@ def needed_sds(comparisons: int) -> float:
     return float(-ndtri(FALSE_ALARMS / 2 / comparisons))
 
 
-def _of_task(task: str, models: Mapping[str, Digest]) -> list[dict[str, Any]]:
+def _of_task(task: str, models: Mapping[str, ModelResults]) -> list[dict[str, Any]]:
     ranked = dic_table(scores_of({task: models})).sort_values("delta")
     plausible = list(ranked["model"][~ranked["strongly_worse"]])
     tested: dict[tuple[str, ...], dict[str, Any]] = {}
@@ -47,17 +47,18 @@ def _of_task(task: str, models: Mapping[str, Digest]) -> list[dict[str, Any]]:
                 "model": name
             }
     converged = all(models[name].score.converged for name in plausible)
-    marks = {"task": task, "status": status(converged), "data": origin(models[plausible[0]].score.simulated)}
+    caveats = {"task": task, "status": status(converged), "data": origin(models[plausible[0]].score.simulated)}
     rows = []
     for what, by_model in tested.items():
         # DIC cannot see what groups share, so a model that only ties them has no say against their differing.
         voters = [name for name in plausible if name in by_model or _has_a_say(what, models[name])]
         estimates = {name: by_model.get(name) for name in voters}
-        rows.append(dict(zip(_WHAT, what, strict=True)) | marks | _judge(estimates, len(tested), converged))
-    return sorted(rows, key=lambda row: (KINDS.index(row["kind"]), MAIN_MEASURES.index(row["parameter"])))
+        rows.append(dict(zip(_WHAT, what, strict=True)) | caveats | _judge(estimates, len(tested), converged))
+    measures = [name for own in models.values() for name in own.spec.model_family.findings]
+    return sorted(rows, key=lambda row: (KINDS.index(row["kind"]), measures.index(row["parameter"])))
 
 
-def _has_a_say(what: tuple[str, ...], model: Digest) -> bool:
+def _has_a_say(what: tuple[str, ...], model: ModelResults) -> bool:
     """Of a model that lacks this difference: whether it does so because it has no such effect of the factor."""
     named, own = dict(zip(_WHAT, what, strict=True)), model.main_contrasts
     return (

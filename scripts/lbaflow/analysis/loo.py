@@ -13,7 +13,7 @@ from scipy.special import logsumexp
 from lbaflow.analysis.loo_comparison import Loo, save_loo
 from lbaflow.analysis.outcome import Outcome
 from lbaflow.errors import InputError
-from lbaflow.model.likelihood import Likelihood
+from lbaflow.observation.likelihood import Likelihood
 from lbaflow.sampling.diagnostics import ess_bulk
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.storage import read_fit
@@ -31,12 +31,12 @@ def write_loo(fits: Sequence[Path], path: Path) -> None:
 def pointwise_loo(fits: Sequence[Fit]) -> Loo:
     """Each trial's score, in an order that depends on the trials alone, so that models line up."""
     parts = sorted((part for fit in fits for part in _people(fit)), key=lambda part: part[0])
-    elpd, pareto_k, p_loo, correct, unreliable = np.concatenate([scores for _, scores in parts], axis=1)
+    elpd, pareto_k, p_loo, is_error, unreliable = np.concatenate([scores for _, scores in parts], axis=1)
     return Loo(
         elpd=elpd,
         pareto_k=pareto_k,
         p_loo=float(p_loo.sum()),
-        is_error=correct == 0,
+        is_error=is_error == 1,
         unreliable=int(unreliable.sum()),
         outcome=Outcome.of([fit.design for fit in fits]),
         converged=all(fit.converged for fit in fits),
@@ -60,7 +60,8 @@ def _people(fit: Fit) -> Iterator[tuple[str, np.ndarray]]:
         for start in range(0, len(own), TRIALS_AT_ONCE):
             batch = own.iloc[start : start + TRIALS_AT_ONCE].reset_index(drop=True)
             elpd, pareto_k, p_loo = _score(fit, batch, values, efficiency[index])
-            yield subject, np.array([elpd, pareto_k, p_loo, batch["correct"], ~(pareto_k <= k_limit)])
+            is_error = (batch["correct"] == 0) & batch["rt"].notna()
+            yield subject, np.array([elpd, pareto_k, p_loo, is_error, ~(pareto_k <= k_limit)])
 
 
 def _score(fit: Fit, trials: pd.DataFrame, values: np.ndarray, efficiency: float) -> tuple[np.ndarray, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lbaflow.analysis.marks import status
+from lbaflow.analysis.caveats import status
 from lbaflow.analysis.outcome import Outcome, error_adjustments
 from lbaflow.files import atomic
 

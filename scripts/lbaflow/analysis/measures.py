@@ -1,24 +1,19 @@
-"""What is compared between groups and conditions: the parameters, caution and sensitivity."""
+"""What is compared between groups and conditions: the parameters, and the measures that are derived from them."""
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from lbaflow.model.design import Design
-from lbaflow.model.formula import factors_of, terms
-from lbaflow.model.parameters import Condition
-from lbaflow.model.population import Floats
-from lbaflow.model.spec import FAMILIES
-
-DERIVED = {"caution": ("A", "B"), "sensitivity": ("vc", "ve", "sv")}
+from lbaflow.design.design import Design
+from lbaflow.design.parameters import Condition
+from lbaflow.population.prior import Floats
+from lbaflow.spec.formula import factors_of
 
 Levels = tuple[str, ...]
 
 
 def measures(design: Design, values: Floats) -> dict[str, Floats]:
-    """Every parameter, then caution and sensitivity in each condition, from values that end in the parameter axis."""
+    """Every parameter, then each derived measure in each condition, from values that end in the parameter axis."""
     named = {name: values[..., j] for j, name in enumerate(design.parameter_names)}
-    for kind in DERIVED:
+    for kind in design.spec.measures:
         if kind in free_kinds(design):
             named |= {measure_name(kind, at): value for at, value in by_condition(design, values, kind).items()}
     return named
@@ -29,34 +24,28 @@ def measure_name(kind: str, levels: Sequence[str]) -> str:
 
 
 def free_kinds(design: Design) -> list[str]:
-    """The parameter families and derived measures that are not fixed."""
-    return [
-        kind for kind in (*FAMILIES, *DERIVED) if any(terms(design.spec.formula(family)) for family in _families(kind))
-    ]
+    """The keys and derived measures that are not fixed."""
+    spec = design.spec
+    return [kind for kind in (*spec.declared, *spec.measures) if any(map(spec.is_free, _parts(design, kind)))]
 
 
 def kind_factors(design: Design, kind: str) -> list[str]:
-    """The factors that a family or a derived measure depends on."""
-    return factors_of(design.spec, *_families(kind))
+    """The factors that a key or a derived measure depends on."""
+    return factors_of(design.spec, *_parts(design, kind))
 
 
 def by_condition(design: Design, values: Floats, kind: str) -> dict[Levels, Floats]:
-    """A family, shifts applied, or a derived measure, at each combination of `kind_factors` that occurs."""
+    """A key, shifts applied, or a derived measure, at each combination of `kind_factors` that occurs."""
     factors = kind_factors(design, kind)
     seen = {tuple(condition[factor] for factor in factors) for condition in design.conditions}
     ordered = sorted(seen, key=lambda at: [design.levels[f].index(level) for f, level in zip(factors, at, strict=True)])
     return {at: _value(design, values, kind, dict(zip(factors, at, strict=True))) for at in ordered}
 
 
-def _families(kind: str) -> tuple[str, ...]:
-    return DERIVED.get(kind, (kind,))
+def _parts(design: Design, kind: str) -> tuple[str, ...]:
+    return design.spec.measures[kind].parts if kind in design.spec.measures else (kind,)
 
 
 def _value(design: Design, values: Floats, kind: str, condition: Condition) -> Floats:
-    parts = {family: design.value(values, family, condition) for family in _families(kind)}
-    if kind == "caution":
-        return parts["B"] + parts["A"] / 2
-    if kind == "sensitivity":
-        pooled_sd = np.sqrt((parts["sv"] ** 2 + 1) / 2)  # an error accumulator's drift SD is always 1
-        return (parts["vc"] - parts["ve"]) / pooled_sd
-    return parts[kind]
+    parts = [design.value(values, key, condition) for key in _parts(design, kind)]
+    return design.spec.measures[kind].value(*parts) if kind in design.spec.measures else parts[0]

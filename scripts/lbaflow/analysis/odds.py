@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lbaflow.analysis.measures import measures
-from lbaflow.model.population import Floats
+from lbaflow.population.prior import Floats
 from lbaflow.sampling.diagnostics import ess_bulk, mcse
 from lbaflow.sampling.fit import Fit, GroupValue
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError
-from lbaflow.model.design import Design
-from lbaflow.model.formula import terms
-from lbaflow.model.spec import FAMILIES
+from lbaflow.spec.formula import terms
 
 IDENTIFYING_COLUMNS = ["subject", "correct", "rt", "window_low", "window_high"]
 
@@ -29,9 +28,19 @@ class Outcome(NamedTuple):
         tables = (design.trials[IDENTIFYING_COLUMNS].astype({"correct": int}) for design in designs)
         total = sum(int(pd.util.hash_pandas_object(table, index=False).to_numpy().sum()) for table in tables)
         spec = designs[0].spec
-        formulas = [terms(spec.formula(family)) or spec.formula(family) for family in FAMILIES]
-        structure = repr((formulas, spec.contaminants, spec.positive_drift, spec.renormalise))
-        by_group = " ".join(filter(spec.differs_by_group, FAMILIES))
+        formulas = [terms(spec.formula(key)) or spec.formula(key) for key in spec.declared]
+        structure = repr(
+            (
+                spec.family,
+                formulas,
+                spec.time_outs,
+                spec.omissions,
+                spec.contaminants,
+                spec.positive_drift,
+                spec.renormalise,
+            )
+        )
+        by_group = " ".join(filter(spec.differs_by_group, spec.declared))
         return cls(f"{total % 2**64:016x}", spec.choices, bool(designs[0].responses), structure, by_group)
 
     def differs_only_by_group(self, other: Outcome) -> bool:

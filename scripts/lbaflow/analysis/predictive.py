@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from lbaflow.analysis.shape import compare_shapes, compare_time_outs
-from lbaflow.model.population import Floats
-from lbaflow.model.simulation import simulate_trials
+from lbaflow.analysis.shape import Outcomes, compare_shapes, compare_time_outs, responses_among
+from lbaflow.observation.simulation import simulate_trials
+from lbaflow.population.prior import Floats
 from lbaflow.sampling.fit import Fit
 from lbaflow.seeds import generator
 
@@ -19,9 +18,6 @@ CURVE_QUANTILES = 1 / (1 + np.exp(-np.linspace(-5.5, 4.5, 41)))  # closer togeth
 MAX_TEMPLATE_TRIALS = 150_000
 SIMULATED_TRIALS = 150_000
 DATA_SETS = (10, 40)
-
-Outcomes = tuple[NDArray[np.bool_], Floats]
-"""Whether each trial was correct, and its RT."""
 
 
 def predictive_checks(fits: Sequence[Fit], late: pd.DataFrame | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -33,7 +29,7 @@ def predictive_checks(fits: Sequence[Fit], late: pd.DataFrame | None = None) -> 
         template, predicted = _predict(fit, all_trials)
         by_cell = _compare_by(["group", *factors], fit.design.trials, template, predicted)
         shapes = _shapes_by(["group", *factors], fit.design.trials, template, predicted)
-        time_outs = compare_time_outs(fit, late) if late is not None and len(late) else {}
+        time_outs = compare_time_outs(fit, late)
         cells += [
             {"group": key[0], "condition": list(key[1:]), **row, **shapes[key]}
             | {"time_outs": time_outs.get(key, [math.nan] * 3)}
@@ -77,6 +73,7 @@ def _compare_by(
             (correct[rows], rt[rows]), (predicted[0][:, template_rows[key]], predicted[1][:, template_rows[key]])
         )
         for key, rows in _rows_by(trials, columns).items()
+        if not np.isnan(rt[rows]).all()
     }
 
 
@@ -93,9 +90,10 @@ def _shapes_by(
         key: compare_shapes(
             (correct[rows], rt[rows] / own[rows]),
             (predicted[0][:, template_rows[key]], relative[:, template_rows[key]]),
-            float(np.median(rt[rows])),
+            float(np.nanmedian(rt[rows])),
         )
         for key, rows in _rows_by(trials, columns).items()
+        if not np.isnan(rt[rows]).all()
     }
 
 
@@ -105,8 +103,15 @@ def _rows_by(trials: pd.DataFrame, columns: list[str]) -> dict[Any, Any]:
 
 def compare(observed: Outcomes, predicted: Outcomes) -> dict[str, Any]:
     """Accuracy, median RTs, CDF points and curves, and `gap`: the most that the defective CDFs differ by."""
+    time_outs = int(np.isnan(observed[1]).sum())
+    observed, predicted = (responses_among(own) for own in (observed, predicted))
     n, simulated = observed[1].size, predicted[1].size
-    row: dict[str, Any] = {"trials": n, "accuracy": observed[0].mean(), "predicted_accuracy": predicted[0].mean()}
+    row: dict[str, Any] = {
+        "trials": n,
+        "censored": time_outs,
+        "accuracy": observed[0].mean(),
+        "predicted_accuracy": predicted[0].mean(),
+    }
     gaps = []
     for outcome, is_correct in (("correct", True), ("error", False)):
         seen, expected = (np.sort(rt[correct == is_correct]) for correct, rt in (observed, predicted))

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lbaflow.analysis.marks import NOT_CONVERGED, marks
+from lbaflow.analysis.caveats import NOT_CONVERGED, caveats
 from lbaflow.analysis.outcome import Outcome
 from lbaflow.files import atomic
-from lbaflow.model.spec import ModelSpec, Sampler
+from lbaflow.spec.model import ModelSpec
+from lbaflow.spec.sampler import Sampler
 
 KINDS = ("group", "factor", "interaction")
-MAIN_MEASURES = ("caution", "sensitivity", "t0")
-"""No two share a parameter, so no difference shows in two."""
 MAX_PANELS = 60
 """A figure with more to show keeps what is most in doubt."""
 
@@ -32,7 +31,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Digest:
+class ModelResults:
     spec: ModelSpec
     sampler: Sampler
     group_value: str
@@ -59,8 +58,8 @@ class Digest:
     """level, unit, parameter, edges, posterior (bin), x, prior (point)."""
 
     @property
-    def marks(self) -> list[str]:
-        return marks(self.score.simulated, self.score.converged)
+    def caveats(self) -> list[str]:
+        return caveats(self.score.simulated, self.score.converged)
 
     @property
     def has_population(self) -> bool:
@@ -75,15 +74,15 @@ class Digest:
         return self.convergence[self.convergence["status"] == NOT_CONVERGED]
 
 
-def write_digest(digest: Digest, path: Path) -> None:
-    stored = {field.name: getattr(digest, field.name) for field in fields(digest)}
+def write_results(fitted: ModelResults, path: Path) -> None:
+    stored = {field.name: getattr(fitted, field.name) for field in fields(fitted)}
     with atomic(path) as partial:
         partial.write_text(json.dumps(stored, default=_plain), encoding="utf-8")
 
 
-def read_digest(path: Path) -> Digest:
+def read_results(path: Path) -> ModelResults:
     stored = json.loads(path.read_text(encoding="utf-8"))
-    names = [field.name for field in fields(Digest) if field.type is pd.DataFrame]
+    names = [field.name for field in fields(ModelResults) if field.type is pd.DataFrame]
     tables = {name: pd.DataFrame(stored[name]) for name in names}
     score = Score(*stored["score"])
     settings = {
@@ -91,15 +90,15 @@ def read_digest(path: Path) -> Digest:
         "sampler": Sampler.model_validate(stored["sampler"]),
         "score": score._replace(outcome=Outcome(*score.outcome)),
     }
-    return Digest(**stored | tables | settings)
+    return ModelResults(**stored | tables | settings)
 
 
-def read_digests(paths: Mapping[str, Mapping[str, Path]]) -> dict[str, dict[str, Digest]]:
+def read_all_results(paths: Mapping[str, Mapping[str, Path]]) -> dict[str, dict[str, ModelResults]]:
     """By task and model."""
-    return {task: {model: read_digest(path) for model, path in own.items()} for task, own in paths.items()}
+    return {task: {model: read_results(path) for model, path in own.items()} for task, own in paths.items()}
 
 
-def scores_of(results: Mapping[str, Mapping[str, Digest]]) -> dict[str, dict[str, Score]]:
+def scores_of(results: Mapping[str, Mapping[str, ModelResults]]) -> dict[str, dict[str, Score]]:
     return {task: {model: one.score for model, one in own.items()} for task, own in results.items()}
 
 

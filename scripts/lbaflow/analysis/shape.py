@@ -1,4 +1,4 @@
-"""The features of RT distributions that an LBA most often gets wrong, observed and predicted."""
+"""The features of RT distributions that a model most often gets wrong, observed and predicted."""
 
 from typing import Any
 
@@ -6,27 +6,35 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lbaflow.model.population import Floats
-from lbaflow.model.simulation import time_out_chances
+from lbaflow.observation.simulation import time_out_chances
+from lbaflow.population.prior import Floats
 from lbaflow.sampling.fit import Fit
 from lbaflow.trials.store import LATE
 
 EDGE, TAIL = 0.05, 0.95
 FEATURES = ("error_speed", "leading_edge", "slow_tail")
 _FEWEST_ERRORS = 10
+Outcomes = tuple[NDArray[np.bool_], Floats]
+"""Whether each trial was correct, and its RT; NaN for a time-out."""
+
 _DRAWS = 40
 _KEPT = "kept: count"
 
 
-def compare_shapes(
-    observed: tuple[NDArray[np.bool_], Floats], predicted: tuple[NDArray[np.bool_], Floats], seconds: float
-) -> dict[str, Any]:
+def responses_among(outcomes: Outcomes) -> Outcomes:
+    responded = ~np.isnan(outcomes[1])
+    return outcomes[0][responded], outcomes[1][responded]
+
+
+def compare_shapes(observed: Outcomes, predicted: Outcomes, seconds: float) -> dict[str, Any]:
     """Each feature as (observed, predicted, the predictions' SD). Predictions are (data set, trial).
 
     RTs come as shares of their person's median, so that slow people do not make the tail; `seconds` scales them back.
     """
-    seen = _features(*observed) * seconds
-    expected = pd.DataFrame([_features(*outcomes) * seconds for outcomes in zip(*predicted, strict=True)])
+    seen = _features(*responses_among(observed)) * seconds
+    expected = pd.DataFrame(
+        [_features(*responses_among(outcomes)) * seconds for outcomes in zip(*predicted, strict=True)]
+    )
     rows = zip(FEATURES, seen, expected.mean(), expected.std(), strict=True)
     return {name: list(values) for name, *values in rows} | {"median": seconds}
 
@@ -34,15 +42,22 @@ def compare_shapes(
 def _features(correct: NDArray[np.bool_], rt: Floats) -> Floats:
     has_both = min(correct.sum(), (~correct).sum()) >= _FEWEST_ERRORS
     error_speed = np.median(rt[~correct]) - np.median(rt[correct]) if has_both else np.nan
-    return np.array([error_speed, *np.quantile(rt, [EDGE, TAIL])])
+    return np.array([error_speed, *np.quantile(rt if len(rt) else np.nan, [EDGE, TAIL])])
 
 
-def compare_time_outs(fit: Fit, late: pd.DataFrame) -> dict[tuple[str, ...], list[float]]:
+def compare_time_outs(fit: Fit, late: pd.DataFrame | None) -> dict[tuple[str, ...], list[float]]:
     """By group and condition, the share of trials that passed their deadline: (observed, predicted, its SD)."""
     design = fit.design
     cell = ["group", *design.spec.factors]
     own_cell = ["subject", *cell]
-    alike = design.trials.groupby(list(dict.fromkeys([*own_cell, *design.cell_columns, "window_low", "window_high"])))
+    is_late = design.trials["rt"].isna()
+    if is_late.any():
+        late = design.trials[is_late].groupby(own_cell).size().reset_index(name=LATE)
+    if late is None or late.empty:
+        return {}
+    alike = design.trials[~is_late].groupby(
+        list(dict.fromkeys([*own_cell, *design.cell_columns, "window_low", "window_high"]))
+    )
     rows = alike.head(1).assign(**{_KEPT: alike["rt"].transform("size")}).merge(late, on=own_cell, how="left")
     rows[LATE] = rows[LATE].fillna(0) * rows[_KEPT] / rows.groupby(own_cell)[_KEPT].transform("sum")
     draws = fit.person.reshape(-1, *fit.person.shape[2:])

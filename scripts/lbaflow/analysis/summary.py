@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from lbaflow.analysis.caveats import status
 from lbaflow.analysis.intervals import hdi
-from lbaflow.analysis.marks import status
-from lbaflow.model.population import Floats
-from lbaflow.model.spec import EVERYBODY
+from lbaflow.population.prior import Floats
 from lbaflow.sampling.diagnostics import ess_bulk, ess_tail, mcse, r_hat
 from lbaflow.sampling.fit import Fit
+from lbaflow.spec.model import EVERYBODY
 
 NUMBERS_AT_ONCE = 2_000_000
 

@@ -10,21 +10,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lbaflow.analysis.marks import origin
+from lbaflow.analysis.caveats import origin
 from lbaflow.api.settings import MODEL, TASK, study_of
 from lbaflow.config.names import label_text
 from lbaflow.config.reading import OUTCOME_COLUMNS
 from lbaflow.config.task import Task
+from lbaflow.design.blank import blank_trials
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError
-from lbaflow.model.blank import blank_trials
-from lbaflow.model.design import Design
-from lbaflow.model.formula import ACCUMULATOR, terms
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import EVERYBODY, FAMILIES
+from lbaflow.families import DEFAULT_FAMILY, FAMILIES
+from lbaflow.observation.simulation import simulate_trials
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.storage import to_datatree
 from lbaflow.sampling.warm_up import compile_kernels
 from lbaflow.seeds import generator
+from lbaflow.spec.formula import ACCUMULATOR, terms
+from lbaflow.spec.model import DECLARED, EVERYBODY
 from lbaflow.trials.designs import designs_of
 from lbaflow.trials.formats import as_text
 from lbaflow.trials.limits import MAX_TRIALS
@@ -47,9 +48,9 @@ def fit(
     progress: bool = True,
     **settings: Any,
 ) -> DataTree:
-    """Fit a hierarchical LBA to a table with a row for each trial, and return an ArviZ DataTree.
+    """Fit a hierarchical model to a table with a row for each trial, and return an ArviZ DataTree.
 
-    `model` maps parameters to formulas, such as {"B": "1 + emphasis"}. `settings` are the keys of a study and of a task
+    `model` maps parameters to formulas, as in a config. `settings` are the keys of a study and of a task
     in config.yaml: groups, priors, sampler, columns, choices, factors, rt_window, contaminants and so on. They have
     the same defaults as there. Without `factors`, those that the model names take every
     level found. The draws do not depend on `threads`, which is all cores by default.
@@ -57,7 +58,9 @@ def fit(
     if not isinstance(trials, pd.DataFrame):
         raise InputError(f"trials must be a pandas DataFrame, not {type(trials).__name__}")
     if not isinstance(model, Mapping | None):
-        raise InputError('model must be a dict of formulas, such as {"B": "1 + emphasis"}')
+        raise InputError(
+            f"model must be a dict of formulas, such as {FAMILIES[DEFAULT_FAMILY].example('1 + emphasis')}"
+        )
     table = as_text(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
     study = study_of(model, {"factors": _factors_named(model or {}, trials, settings), **settings})
     task = study.tasks[TASK]
@@ -74,7 +77,7 @@ def fit(
     if progress and len(prepared.exclusions):
         counts = prepared.exclusions.groupby("reason")["count"].sum()
         say(f"{len(prepared.trials):,} trials kept; left out: {', '.join(f'{n:,} {why}' for why, n in counts.items())}")
-    compile_kernels(say if progress else None)
+    compile_kernels(say if progress else None, design.spec.family)
     threads = threads or min(os.cpu_count() or 1, study.sampler.chains)
     result = fit_design(design, study.sampler, seed, threads=threads, progress=say if progress else None)
     if not result.converged:
@@ -87,7 +90,7 @@ def fit(
 
 
 def _factors_named(model: Mapping[str, Any], table: pd.DataFrame, settings: Mapping[str, Any]) -> dict[str, list[str]]:
-    named = (name for family in FAMILIES for term in terms(model.get(family, 0)) for name in term)
+    named = (name for key in DECLARED for term in terms(model.get(key, 0)) for name in term)
     columns = {name: str(settings.get("columns", {}).get(name, name)) for name in named if name != ACCUMULATOR}
     return {name: _levels(table[own]) for name, own in columns.items() if own in table}
 
@@ -128,12 +131,12 @@ def simulate(
 ) -> pd.DataFrame:
     """Simulate trials, from exactly the distribution that is fitted.
 
-    Give each parameter as a number, or as a list with a value for each person: by keyword (A=0.5, t0=[0.2, 0.3]), or
-    in `values` where its name has levels ({"B_shift[speed]": -0.4}). `model` and `settings` are as for `fit`, but no RT
+    Give each parameter as a number, or as a list with a value for each person: by keyword, or in `values` where its
+    name has levels. `model` and `settings` are as for `fit`, but no RT
     is cut and none is a guess unless `rt_window` or `contaminants` says so.
     """
-    stated = {**(values or {}), **{name: settings.pop(name) for name in FAMILIES if name in settings}}
-    model = {**({"sv": "free"} if "sv" in stated else {}), **(model or {})}
+    stated = {**(values or {}), **{name: settings.pop(name) for name in DECLARED if name in settings}}
+    model = {**{key: "free" for key, own in DECLARED.items() if key in stated and own.default != "1"}, **(model or {})}
     study = study_of(model, {"rt_window": (None, None), "contaminants": None, **settings})
     spec, (low, high) = study.spec(TASK, MODEL), study.tasks[TASK].rt_window
     if isinstance(low, str) or isinstance(high, str | dict) or spec.groups != (EVERYBODY,):

@@ -16,10 +16,10 @@ from xarray import DataTree
 
 from lbaflow.analysis import comparison
 from lbaflow.analysis import contrasts as differences
+from lbaflow.analysis.caveats import origin, with_caveats
 from lbaflow.analysis.dic import score
-from lbaflow.analysis.digest import digest
 from lbaflow.analysis.findings import findings as judged
-from lbaflow.analysis.marks import marked, origin
+from lbaflow.analysis.model_results import analyse
 from lbaflow.analysis.summary import summarise
 from lbaflow.errors import InputError
 from lbaflow.sampling.fit import Fit, GroupValue
@@ -47,8 +47,8 @@ class _Opened(NamedTuple):
     group_value: GroupValue
     odds_labels: bool
 
-    def marked(self, table: pd.DataFrame) -> pd.DataFrame:
-        return marked(table, self.simulated, all(fit.converged for fit in self.fits))
+    def with_caveats(self, table: pd.DataFrame) -> pd.DataFrame:
+        return with_caveats(table, self.simulated, all(fit.converged for fit in self.fits))
 
 
 def _open(fitted: Fitted) -> _Opened:
@@ -72,7 +72,7 @@ def _by_model(models: Mapping[str, Fitted] | Fitted) -> dict[str, _Opened]:
 def summary(fit: Fitted) -> pd.DataFrame:
     """As summary.csv: every location, scale, population mean and person's parameter."""
     opened = _open(fit)
-    return opened.marked(summarise(opened.fits))
+    return opened.with_caveats(summarise(opened.fits))
 
 
 def contrasts(fit: Fitted, group_value: GroupValue | None = None, odds_labels: bool = False) -> pd.DataFrame:
@@ -80,7 +80,7 @@ def contrasts(fit: Fitted, group_value: GroupValue | None = None, odds_labels: b
     if group_value not in (None, "mean", "location"):
         raise InputError(f"group_value must be 'mean' or 'location', not {group_value!r}")
     opened = _open(fit)
-    return opened.marked(
+    return opened.with_caveats(
         differences.contrasts(opened.fits, group_value or opened.group_value, odds_labels or opened.odds_labels)
     )
 
@@ -93,11 +93,11 @@ def dic(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:
 
 def findings(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:
     """As findings.csv: which differences are clear, in {name: fit} of models that were fitted to the same trials."""
-    digests = {
-        name: digest(opened.fits, opened.group_value, opened.simulated, opened.odds_labels)
+    fitted_models = {
+        name: analyse(opened.fits, opened.group_value, opened.simulated, opened.odds_labels)
         for name, opened in _by_model(models).items()
     }
-    return judged({"findings": digests}).drop(columns="task")
+    return judged({"findings": fitted_models}).drop(columns="task")
 
 
 def loo(models: Mapping[str, Fitted] | Fitted) -> pd.DataFrame:
@@ -115,7 +115,7 @@ def plot(fit: Fitted, kind: str = "cdf", title: str = "") -> Figure:
         raise InputError(f"kind must be one of {', '.join(_PLOTS)}, not {kind!r}")
     opened, (module, function) = _open(fit), _PLOTS[kind]
     draw = getattr(import_module(f"lbaflow.figures.{module}"), function)
-    figure = draw(digest(opened.fits, opened.group_value, opened.simulated), title)
+    figure = draw(analyse(opened.fits, opened.group_value, opened.simulated), title)
     # A notebook shows a figure that pyplot did not make only if it offers this.
     figure._repr_png_ = partial(_png, figure)
     return figure

@@ -6,6 +6,7 @@ from pathlib import Path
 from lbaflow.config.load import load_config
 from lbaflow.config.messages import listing
 from lbaflow.config.schema import EXPERIMENTS, Config, Study
+from lbaflow.design.design import responded
 from lbaflow.errors import InputError
 from lbaflow.trials.preprocess import Prepared
 from lbaflow.trials.survey import TaskSurvey, survey
@@ -52,7 +53,9 @@ def _describe(study: Study, task: TaskSurvey) -> Iterator[str]:
 def _describe_trials(prepared: Prepared, cell: list[str]) -> Iterator[str]:
     trials, left_out = prepared.trials, prepared.exclusions.groupby("reason", sort=False)["count"].sum()
     yield f"{trials['subject'].nunique():,} people: {listing(trials['subject'].unique(), 8)}"
-    yield f"{len(trials):,} trials kept, with RTs from {trials['rt'].min():.3f} to {trials['rt'].max():.3f} s"
+    censored, trials = int(trials["rt"].isna().sum()), responded(trials)
+    yield from [f"{censored:,} time-outs, fitted as decisions that had not ended"] * bool(censored)
+    yield f"{len(trials):,} responses kept, with RTs from {trials['rt'].min():.3f} to {trials['rt'].max():.3f} s"
     yield f"left out: {', '.join(f'{count:,} {reason}' for reason, count in left_out.items()) or 'none'}"
     columns = {"people": ("subject", "nunique"), "trials": ("rt", "size"), "accuracy": ("correct", "mean")}
     cells = trials.groupby(cell).agg(**columns, **{"median RT": ("rt", "median")})

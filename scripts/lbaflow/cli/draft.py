@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from lbaflow.analysis.marks import origin
+from lbaflow.analysis.caveats import origin
 from lbaflow.cli import guess_columns as columns
 from lbaflow.cli import guess_design as design
 from lbaflow.cli.draft_models import drafted_models
 from lbaflow.config.messages import listing
 from lbaflow.config.reading import LONGEST_TYPICAL_RT
 from lbaflow.errors import InputError
-from lbaflow.model.spec import AUTO
+from lbaflow.spec.model import AUTO
 from lbaflow.trials.designs import level_of_errors
 from lbaflow.trials.outcomes import CORRECT_CODES, ERROR_CODES
 from lbaflow.trials.store import ORIGIN

@@ -6,6 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lbaflow.config.reading import FREE
+from lbaflow.families import DEFAULT_FAMILY, FAMILIES
+from lbaflow.families.declaration import Role
+
 # Errors count as fast if they are so by this many standard errors, and by this share of the correct responses' RT.
 _CLEAR, _MATTERS = 3.0, 0.03
 
@@ -13,16 +17,21 @@ _CLEAR, _MATTERS = 3.0, 0.03
 def drafted_models(factors: Sequence[str], fast_errors: bool) -> tuple[dict[str, dict[str, Any]], str]:
     """The models, and the reason for them.
 
-    vc never varies without ve, or a general speeding would read as sensitivity. No model frees t0 together with B,
-    since the two trade against each other so freely that people who hurry can come out as more cautious.
+    One drift never varies without the others, or a general speeding would read as sensitivity. No model frees the
+    non-decision time with the threshold: they trade so freely that people who hurry can come out as more cautious.
     """
-    paired = " + ".join(["1", *factors])
-    threshold, drift = {"B": paired}, {"vc": paired, "ve": paired}
-    rivals = {"threshold": threshold, "drift": drift, "non_decision": {"t0": paired}, "both": threshold | drift}
-    models: dict[str, dict[str, Any]] = {"baseline": {}, **(rivals if factors else {})}
-    reasons = ["`1 + factor` gives each person a baseline and a shift, which keeps their conditions paired."]
-    reasons = reasons * bool(factors) + ["Errors are faster than correct responses, so sv is free."] * fast_errors
-    return {name: model | ({"sv": "free"} if fast_errors else {}) for name, model in models.items()}, " ".join(reasons)
+    family, paired = FAMILIES[DEFAULT_FAMILY], " + ".join(["1", *factors])
+    roles: tuple[Role, ...] = ("threshold", "drift", "non_decision")
+    rivals: dict[str, dict[str, Any]] = {role: dict.fromkeys(family.named(role), paired) for role in roles}
+    rivals["both"] = rivals["threshold"] | rivals["drift"]
+    freed = dict.fromkeys(family.named("error_speed") * fast_errors, FREE)
+    reasons = ["`1 + factor` gives each person a baseline and a shift, which keeps their conditions paired."] * bool(
+        factors
+    )
+    reasons += [f"Errors are faster than correct responses, so {name} is free." for name in freed]
+    return {name: model | freed for name, model in {"baseline": {}, **(rivals if factors else {})}.items()}, " ".join(
+        reasons
+    )
 
 
 def has_fast_errors(trials: pd.DataFrame, factors: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from lbaflow.cli.guess_columns import named
 from lbaflow.config.reading import NOT_FACTORS
-from lbaflow.model.design import natural_order
+from lbaflow.design.design import natural_order
 from lbaflow.trials.outcomes import CORRECT_CODES
 from lbaflow.trials.text import filled, is_missing, levels_of
 

@@ -13,9 +13,10 @@ from lbaflow.cli.draft_models import has_fast_errors
 from lbaflow.cli.guess_columns import SUBJECT, named, subject_column
 from lbaflow.config.load import validate
 from lbaflow.config.reading import FileFormat, Reading
+from lbaflow.design.design import responded
 from lbaflow.errors import InputError
 from lbaflow.files import atomic, require_writable
-from lbaflow.model.spec import AUTO
+from lbaflow.spec.model import AUTO
 from lbaflow.trials.formats import read_table
 from lbaflow.trials.gather import read_files, with_people
 from lbaflow.trials.locate import local_files
@@ -46,7 +47,7 @@ def init(
     if isinstance(found, PileError):
         draft.task["rt_window"] = ([AUTO, found.limit], "In seconds. RTs pile up just after its end, as time-outs do.")
         found = _write_and_check(draft, config)
-    if isinstance(found, Prepared) and has_fast_errors(found.trials, draft.factors):
+    if isinstance(found, Prepared) and has_fast_errors(responded(found.trials), draft.factors):
         draft.set_models(fast_errors=True)
         _write(draft, config)
     print(f"Wrote {config}, with these guesses:", *draft.guesses(), sep="\n  ")

@@ -41,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--people", type=Path, metavar="FILE", help="a table with a row for each person, giving their group"
     )
-    init.add_argument("--header", metavar="A,B,...", help="the columns' names, for files with no header line")
+    init.add_argument("--header", metavar="NAME,...", help="the columns' names, for files with no header line")
     init.add_argument("--table", metavar="NAME", help="the sheet or data frame, for files that hold several")
     init.add_argument("--force", action="store_true", help="replace an existing config.yaml")
     check = command(

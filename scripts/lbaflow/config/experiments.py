@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lbaflow.config.names import Label
-from lbaflow.model.spec import Positive, Settings
+from lbaflow.settings import Positive, Settings
 
 Replicates = Annotated[int, Field(ge=1, le=100_000)]
 

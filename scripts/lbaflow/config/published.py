@@ -1,7 +1,7 @@
 """Figures from a publication, which the report shows beside ours."""
 
 from lbaflow.config.names import Label
-from lbaflow.model.spec import Settings
+from lbaflow.settings import Settings
 
 
 class Published(Settings):

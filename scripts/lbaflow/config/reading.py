@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from lbaflow.config.names import Label, Labels, check_distinct
-from lbaflow.model.formula import ACCUMULATOR
-from lbaflow.model.spec import AUTO, Positive, Settings
+from lbaflow.settings import Positive, Settings
+from lbaflow.spec.formula import ACCUMULATOR
+from lbaflow.spec.model import AUTO
+from lbaflow.spec.observation import TimeOuts
 
 FREE = "free"
 LABEL_COLUMNS = ("subject", "group", "stimulus", "response")
@@ -135,6 +137,9 @@ class Reading(Settings):
     """Each factor's levels, in order. Rows with other levels are left out, and counted."""
     rt_window: tuple[Limit, Limit | ByLevel] = (AUTO, AUTO)
     """The RTs that are kept, in seconds, both ends included. A limit may also be `auto`, null or a column's name, and the upper one `{factor: {level: seconds}}`."""  # noqa: E501
+
+    time_outs: TimeOuts | Literal["auto"] = AUTO
+    """`censored` counts a time-out as a decision that had not ended. `auto` does so wherever some are recorded."""
 
     @field_validator("rt_window")
     @classmethod

@@ -20,23 +20,7 @@ INTRODUCTION = f"""\
 
 Paths are relative to the folder that holds the file, and times are in seconds. An unknown key is refused. Levels and
 labels keep their spelling, quoted or not. [The model](model.md) has the formulas and default priors, and
-[trials](data.md) has examples of reading files.
-
-```yaml
-studies:
-  lesion:
-    groups: [patient, control]
-    priors:
-      t0: {{location: [0.5, 0.5], scale: [0.2, 0.2]}}
-    tasks:
-      motion:
-        trials: data/*.csv
-        columns: {{subject: id, rt: RT, emphasis: cue}}
-        factors: {{emphasis: [accuracy, speed]}}
-        models:
-          threshold: {{B: 1 + emphasis}}
-          full: {{B: 1 + emphasis, vc: 1 + emphasis, ve: 1 + emphasis}}
-```
+[trials](data.md) has examples of reading files. `lbaflow init` writes a whole config to start from.
 
 The names of studies, tasks and models become folders, so they may hold letters, digits, spaces and `_ - + .`.
 """

@@ -1,5 +1,6 @@
 """The whole of config.yaml: studies, each with its groups, priors, sampler and tasks."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -10,12 +11,29 @@ from lbaflow.config.published import Published
 from lbaflow.config.stand_in import Recipe
 from lbaflow.config.task import Task
 from lbaflow.errors import InputError
-from lbaflow.model.formula import check_formulas
-from lbaflow.model.spec import DEFAULT_PRIORS, DRIFTS, EVERYBODY, ModelSpec, PriorChange, Sampler, Settings
+from lbaflow.settings import PriorChange, Settings
+from lbaflow.spec.formula import ACCUMULATOR, check_formulas, terms
+from lbaflow.spec.model import AUTO, DECLARED, EVERYBODY, SHIFT, ModelSpec
+from lbaflow.spec.sampler import Sampler
 
 MAX_GROUPS = 50
-LONGEST_T0 = 20
+LONGEST_NON_DECISION = 20
 EXPERIMENTS = ("power", "planning", "calibration", "recovery", "model_recovery")
+
+
+def _may_have(spec: ModelSpec, stem: str, levels: str) -> bool:
+    """Whether a formula makes a parameter of that name. Responses' labels are not known yet, so any may be one."""
+    key = stem.removesuffix(SHIFT)
+    own = terms(spec.formula(key)) if key in spec.declared else []
+    for term in own[1:] if stem.endswith(SHIFT) else own[:1]:
+        options = [
+            ".+" if name == ACCUMULATOR else "|".join(map(re.escape, spec.factors.get(name, ()))) for name in term
+        ]
+        if term and re.fullmatch(",".join(f"({option})" for option in options) + r"\]", levels):
+            return not (
+                stem.endswith(SHIFT) and levels == ",".join(spec.factors.get(name, ("",))[0] for name in term) + "]"
+            )
+    return False
 
 
 class Study(Settings):
@@ -32,7 +50,7 @@ class Study(Settings):
     odds_labels: bool = False
     """Names odds as some papers do: positive above 3, substantial above 10, strong above 30, and so on."""
     priors: dict[str, PriorChange] = {}
-    """Changes to the default priors, by parameter."""
+    """Changes to the default priors, by parameter. A name with levels, as the tables write it, changes that one alone."""
     sampler: Sampler = Sampler()
     """How each posterior is sampled."""
     positive_drift: bool = False
@@ -58,7 +76,11 @@ class Study(Settings):
 
     def spec(self, task: str, model: str) -> ModelSpec:
         settings = self.tasks[task]
+        omissions, time_outs = settings.omissions, settings.time_outs
         return ModelSpec(
+            family=settings.models[model].family,
+            time_outs=time_outs,
+            omissions=None if omissions == AUTO != time_outs else omissions,
             formulas=settings.models[model].formulas,
             by_group=settings.models[model].by_group,
             groups=self.groups,
@@ -92,13 +114,17 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _priors_can_apply(self) -> Self:
+        specs = [self.spec(name, model) for name, task in self.tasks.items() for model in task.models]
         for name, change in self.priors.items():
-            if name not in DEFAULT_PRIORS:
-                raise ValueError(f"priors.{name}: not a parameter; they are {', '.join(DEFAULT_PRIORS)}")
-            if name == "t0" and change.location and change.location[0] > LONGEST_T0:
-                raise ValueError("priors.t0.location: is in seconds, whatever rt_unit is, such as [0.3, 0.3]")
-            always = DEFAULT_PRIORS[name].truncated
-            if name not in DRIFTS and change.truncated not in (None, always):
+            stem, bracket, inside = name.partition("[")
+            if (declared := DECLARED.get(stem.removesuffix(SHIFT))) is None:
+                raise ValueError(f"priors.{name}: not a parameter; they are {', '.join(DECLARED)}, and their shifts")
+            if bracket and not any(_may_have(spec, stem, inside) for spec in specs):
+                raise ValueError(f"priors.{name}: no model has this parameter; `lbaflow check` lists them")
+            if declared.role == "non_decision" and change.location and change.location[0] > LONGEST_NON_DECISION:
+                raise ValueError(f"priors.{name}.location: is in seconds, whatever rt_unit is, such as [0.3, 0.3]")
+            always = declared.is_positive and not stem.endswith(SHIFT)
+            if (declared.role != "drift" or stem.endswith(SHIFT)) and change.truncated not in (None, always):
                 raise ValueError(f"priors.{name}.truncated: {name} is {'always' if always else 'never'} truncated")
         return self
 

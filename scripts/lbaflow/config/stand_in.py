@@ -5,7 +5,10 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from lbaflow.config.reading import number_or_text
-from lbaflow.model.spec import Contaminants, Settings
+from lbaflow.families import DEFAULT_FAMILY
+from lbaflow.settings import Settings
+from lbaflow.spec.model import FamilyName
+from lbaflow.spec.observation import Contaminants
 
 
 class StatedPopulation(Settings):
@@ -22,6 +25,8 @@ class StatedPopulation(Settings):
 class Recipe(Settings):
     """How a task's trials are simulated. The task gives the choices, factors and drift convention."""
 
+    family: FamilyName = DEFAULT_FAMILY
+    """The model of a trial."""
     formulas: dict[str, Annotated[float | str, BeforeValidator(number_or_text)]] = Field(default_factory=dict)
     """The generating model, written like a fitted one. Editing a fitted model leaves the trials alone."""
     contaminants: Contaminants | None = None

@@ -2,14 +2,18 @@
 
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, create_model, field_validator, model_validator
 
 from lbaflow.config.names import Labels, ModelName, check_distinct_paths
 from lbaflow.config.reading import FREE, LONGEST_TYPICAL_RT, Reading, number_or_text
 from lbaflow.config.stand_in import StandIn
-from lbaflow.model.spec import FAMILIES, Contaminants, Positive, Settings
+from lbaflow.families import DEFAULT_FAMILY
+from lbaflow.families.declaration import Declaration
+from lbaflow.settings import Positive, Settings
+from lbaflow.spec.model import AUTO, DECLARED, FamilyName
+from lbaflow.spec.observation import Contaminants, Rate
 
 
 def _formula(value: Any) -> Any:
@@ -21,36 +25,38 @@ def _formula(value: Any) -> Any:
 Formula = Annotated[float | str, BeforeValidator(_formula)]
 
 
-class Model(Settings):
-    """A formula for each parameter. A number fixes it, even in quotes; `free` gives each person one value."""
-
-    A: Formula = FREE
-    """The range of start points."""
-    B: Formula = FREE
-    """The gap from the top of that range to the threshold."""
-    vc: Formula = FREE
-    """The mean drift of the correct accumulator."""
-    ve: Formula = FREE
-    """The mean drift of each error accumulator."""
-    t0: Formula = FREE
-    """The non-decision time, in seconds."""
-    sv: Formula = 1.0
-    """The drift SD of the correct accumulator. That of the error accumulators is always 1."""
+class ModelKeys(Settings):
+    family: FamilyName = DEFAULT_FAMILY
+    """The model of a trial."""
     by_group: tuple[str, ...] | None = None
-    """The parameters whose locations differ by group. Without it, all do."""
+    """The parameters whose locations differ by group. Without it, all do. Rates of guesses and omissions always do."""
 
     @model_validator(mode="before")
     @classmethod
     def _empty_is_the_baseline(cls, value: Any) -> Any:
-        if isinstance(value, dict) and "v" in value:
-            raise ValueError("v: the drifts are vc, for the correct accumulator, and ve, for the others")
         return {} if value is None else value
 
     @property
     def formulas(self) -> dict[str, str | float]:
         """Those that are not the default, in the model language, which writes `free` as the formula 1."""
-        given = self.model_dump(include=set(FAMILIES), exclude_defaults=True)
-        return {family: "1" if formula == FREE else formula for family, formula in given.items()}
+        given = self.model_dump(include=set(DECLARED), exclude_defaults=True)
+        return {key: "1" if formula == FREE else formula for key, formula in given.items()}
+
+
+def _key(declared: Declaration) -> Any:
+    meaning = f"{declared.meaning[0].upper()}{declared.meaning[1:]}."
+    return Formula, Field(default=FREE if declared.default == "1" else declared.default, description=meaning)
+
+
+if TYPE_CHECKING:
+    Model = ModelKeys
+else:
+    Model = create_model(
+        "Model",
+        __base__=ModelKeys,
+        __doc__="A formula for each parameter. A number fixes it, even in quotes; `free` gives each person one value.",
+        **{name: _key(declared) for name, declared in DECLARED.items()},
+    )
 
 
 class Task(Reading):
@@ -63,9 +69,11 @@ class Task(Reading):
     simulated: bool = False
     """Labels every table and figure as simulated. A recipe in `trials` always does."""
     contaminants: Contaminants | None = Contaminants()
-    """Guesses: 1% unless stated. `null` means none."""
+    """Guesses. Unless stated, each person's rate is fitted. `null` means none."""
+    omissions: Rate | Literal["auto"] | None = AUTO
+    """The share of trials that are lapses with no response. `auto` is `fitted` where `time_outs: auto` censors, and else none."""  # noqa: E501
     time_scale: Positive | None = None
-    """Multiplies the default priors of A, B and t0. Without it, the median RT divided by 0.6 s."""
+    """Multiplies the default priors of what grows with time. Without it, the median RT divided by 0.6 s."""
     positive_drift: bool | None = None
     """Overrides the study's setting."""
     renormalise: bool | None = None
@@ -90,6 +98,8 @@ class Task(Reading):
             raise ValueError("sha256: only goes with `trials` that is one URL")
         if self.contaminants and self.contaminants.rt and self.contaminants.rt[1] > 2 * LONGEST_TYPICAL_RT:
             raise ValueError("contaminants.rt: is in seconds, whatever rt_unit is, such as [0, 1.2]")
+        if self.omissions not in (None, AUTO) and self.time_outs == "excluded":
+            raise ValueError("omissions: are a kind of time-out, so they cannot go with `time_outs: excluded`")
         return self
 
     @property

@@ -6,14 +6,16 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from lbaflow.design.design import Design
 from lbaflow.experiments import records
 from lbaflow.experiments.planned import pilot_trials, resized, stated_populations
 from lbaflow.experiments.replicate import Arm, Populations, Row, posterior_populations
-from lbaflow.model.design import Design
-from lbaflow.model.population import draw_prior
-from lbaflow.model.spec import ModelSpec, Sampler, Settings
+from lbaflow.population.prior import draw_prior
 from lbaflow.sampling.fit import Fit, GroupValue
 from lbaflow.seeds import derive_seed
+from lbaflow.settings import Settings
+from lbaflow.spec.model import ModelSpec
+from lbaflow.spec.sampler import Sampler
 from lbaflow.trials.store import read_trials
 
 

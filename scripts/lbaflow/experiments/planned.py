@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lbaflow.design.blank import blank_trials
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError, require_exactly
 from lbaflow.experiments.replicate import Populations
-from lbaflow.model.blank import blank_trials
-from lbaflow.model.design import Design
-from lbaflow.model.simulation import simulate_trials
-from lbaflow.model.spec import AUTO, ModelSpec
+from lbaflow.observation.simulation import simulate_trials
 from lbaflow.seeds import generator
+from lbaflow.spec.model import AUTO, ModelSpec
 from lbaflow.trials.cut import default_cut
 from lbaflow.trials.limits import MAX_PEOPLE, MAX_TRIALS
 
@@ -43,7 +43,11 @@ def resized(pilot: Design, people: int, trials: int) -> Design:
 
 
 def stated_populations(design: Design, stated: Stated) -> Populations:
+    """Rates of guesses and omissions that are not stated get their priors' means."""
     require_exactly("planning.population", stated, design.groups)
+    rates = [free for free in design.parameters if design.spec.declared[free.key].support == "logit"]
+    usual = {free.name: (free.prior.location[0], free.prior.scale[0] / free.prior.scale[1]) for free in rates}
+    stated = {group: {**usual, **own} for group, own in stated.items()}
     for group in design.groups:
         require_exactly(f"planning.population.{group}", stated[group], design.parameter_names)
     values = np.array([[stated[group][name] for name in design.parameter_names] for group in design.groups])
@@ -59,8 +63,16 @@ def pilot_trials(spec: ModelSpec, stated: Stated, window: tuple[Any, Any]) -> pd
     if not all(limit in (AUTO, None) or isinstance(limit, float) for limit in window):
         raise InputError("rt_window: a task without trials needs numbers here")
     low, high = (None if limit == AUTO else limit for limit in window)
-    plain = spec.model_copy(update={"contaminants": None})
+    own = {declared.name for declared in spec.model_family.parameters}
+    formulas = {key: formula for key, formula in spec.formulas.items() if key in own}
+    plain = spec.model_copy(
+        update={"contaminants": None, "time_outs": "excluded", "omissions": None, "formulas": formulas}
+    )
     design = Design.of(blank_trials(plain, dict.fromkeys(spec.groups, 1), _PILOT_TRIALS, (low, high)), plain)
-    location, _ = stated_populations(design, stated)(generator)
+    decisions = {
+        group: {name: pair for name, pair in values.items() if not name.startswith("logit_")}
+        for group, values in stated.items()
+    }
+    location, _ = stated_populations(design, decisions)(generator)
     trials = simulate_trials(design, location, generator(0, "pilot"))
     return trials.assign(window_low=default_cut(trials, ["group", *spec.factors])) if window[0] == AUTO else trials

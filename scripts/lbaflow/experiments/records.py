@@ -10,14 +10,14 @@ from lbaflow.analysis.intervals import hdi
 from lbaflow.analysis.measures import measures
 from lbaflow.analysis.odds import compare_groups, group_pairs
 from lbaflow.analysis.uniformity import RANKED_DRAWS
+from lbaflow.design.design import Design
 from lbaflow.experiments.replicate import Replicate, Row, all_converged, refit
-from lbaflow.model.design import Design
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.population import Floats, group_values
-from lbaflow.model.spec import Sampler
-from lbaflow.sampling.convergence import Standard
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.population.prior import Floats, group_values
 from lbaflow.sampling.fit import Fit, GroupValue
+from lbaflow.sampling.stopping import StoppingRule
 from lbaflow.seeds import generator
+from lbaflow.spec.sampler import Sampler
 
 GROUP_R_HAT = 1.02
 
@@ -25,7 +25,7 @@ GROUP_R_HAT = 1.02
 def group_odds(replicate: Replicate, *, sampler: Sampler, group_value: GroupValue) -> list[Row]:
     """The true difference and the log odds, for each pair of groups and each measure."""
     design = replicate.design
-    fits = refit(design, replicate.seed, sampler, Standard(sampler.ess, GROUP_R_HAT, focus=group_value))
+    fits = refit(design, replicate.seed, sampler, StoppingRule(sampler.ess, GROUP_R_HAT, focus=group_value))
     true = measures(design, group_values(design, replicate.location, replicate.scale, group_value))
     pairs = {comparison: (earlier, later) for comparison, earlier, later in group_pairs(design.groups)}
     return [

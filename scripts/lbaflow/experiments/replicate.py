@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lbaflow.design.design import Design, responded
 from lbaflow.errors import NotConvergedError
-from lbaflow.model.design import Design
-from lbaflow.model.population import Floats, draw_people
-from lbaflow.model.simulation import NoResponseError, simulate_trials
-from lbaflow.model.spec import Sampler
-from lbaflow.sampling.convergence import Standard
+from lbaflow.observation.simulation import NoResponseError, simulate_trials
+from lbaflow.population.prior import Floats, draw_people
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.run import fit_design
+from lbaflow.sampling.stopping import StoppingRule
 from lbaflow.seeds import derive_seed, generator
+from lbaflow.spec.sampler import Sampler
 
 MAX_REDRAWS = 100
 
@@ -73,6 +73,8 @@ class Arm:
             own, rng = self.design.unit(group), streams("people", group)
             people.append(draw_people(own, location[g : g + 1], scale[g : g + 1], rng))
             trials.append(simulate_trials(own, people[-1], rng))
+            if responded(trials[-1])["subject"].nunique() < len(own.subjects):
+                raise NoResponseError("somebody's trials are all time-outs")
         design = self.design.with_trials(pd.concat(trials, ignore_index=True))
         return Replicate(seed, design, location, scale, np.concatenate(people), redraws)
 
@@ -90,12 +92,12 @@ def posterior_populations(fits: Sequence[Fit], groups: int) -> Populations:
     return draw
 
 
-def refit(design: Design, seed: int, sampler: Sampler, standard: Standard | None = None) -> list[Fit]:
+def refit(design: Design, seed: int, sampler: Sampler, rule: StoppingRule | None = None) -> list[Fit]:
     """As the real trials are fitted. A fit that has not converged is returned all the same, marked so."""
     fits = []
     for unit in design.spec.fit_units:
         try:
-            fits.append(fit_design(design.unit(unit), sampler, derive_seed(seed, "fit", unit), standard=standard))
+            fits.append(fit_design(design.unit(unit), sampler, derive_seed(seed, "fit", unit), rule=rule))
         except NotConvergedError as failure:
             fits.append(failure.fit)
     return fits

@@ -1,1 +1,1 @@
-"""From digests of fits to matplotlib figures."""
+"""From fitted_models of fits to matplotlib figures."""

@@ -6,28 +6,28 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from lbaflow.analysis.records import Digest
+from lbaflow.analysis.records import ModelResults
 from lbaflow.figures.grid import Grid, Key
 from lbaflow.figures.style import GREY, group_colour
 from lbaflow.figures.titles import heading
-from lbaflow.model.spec import EVERYBODY
+from lbaflow.spec.model import EVERYBODY
 
 FIRST_COLOUR = 3  # past those that stand for groups
 
 
-def plot_traces(digest: Digest, title: str = "") -> Figure:
-    grid = _grid(digest, heading("Traces", title), "Kept draws, from first to last", "Value")
-    for row in digest.chains.to_dict("records"):
+def plot_traces(fitted: ModelResults, title: str = "") -> Figure:
+    grid = _grid(fitted, heading("Traces", title), "Kept draws, from first to last", "Value")
+    for row in fitted.chains.to_dict("records"):
         panel = grid.panel(_name(row), x_labels={})
         for chain, trace in enumerate(row["trace"]):
             panel.line(np.arange(len(trace)), trace, _colour(chain), width=0.35)
     return grid.figure()
 
 
-def plot_ranks(digest: Digest, title: str = "") -> Figure:
+def plot_ranks(fitted: ModelResults, title: str = "") -> Figure:
     """Each chain has a strip. Chains that agree are all as flat as the grey lines."""
-    grid = _grid(digest, heading("Rank histograms", title), "Rank among the draws of all chains, from low to high", "")
-    for row in digest.chains.to_dict("records"):
+    grid = _grid(fitted, heading("Rank histograms", title), "Rank among the draws of all chains, from low to high", "")
+    for row in fitted.chains.to_dict("records"):
         panel = grid.panel(_name(row), x_labels={}, y_labels={})
         counts = np.array(row["ranks"])
         strip = max(counts.max(), 1.6 * counts.mean()) * 1.05
@@ -38,13 +38,13 @@ def plot_ranks(digest: Digest, title: str = "") -> Figure:
     return grid.figure()
 
 
-def _grid(digest: Digest, title: str, x_label: str, y_label: str) -> Grid:
-    shown, chains = len(digest.chains["trace"].iloc[0]), digest.convergence["chains"].max()
+def _grid(fitted: ModelResults, title: str, x_label: str, y_label: str) -> Grid:
+    shown, chains = len(fitted.chains["trace"].iloc[0]), fitted.convergence["chains"].max()
     if shown < chains:
         title += f" ({shown} of {chains} chains)"
     legend = [Key(f"chain {i + 1}", _colour(i)) for i in range(shown)] if shown == chains else []
-    columns = 4 if len(digest.chains) <= 24 else 5 if len(digest.chains) <= 45 else 6
-    return Grid(title, x_label, y_label, columns, 0.55, share_x=True, legend=legend, marks=digest.marks)
+    columns = 4 if len(fitted.chains) <= 24 else 5 if len(fitted.chains) <= 45 else 6
+    return Grid(title, x_label, y_label, columns, 0.55, share_x=True, legend=legend, caveats=fitted.caveats)
 
 
 def _colour(chain: int) -> str:

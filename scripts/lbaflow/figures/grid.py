@@ -13,7 +13,7 @@ from lbaflow.figures.panel import Kind, Limits, Panel, Shape
 from lbaflow.figures.style import BLACK, LABEL_SIZE, PAGE_WIDTH, PANEL_SIZE, TICK_SIZE, TITLE_SIZE, stamp
 
 # Inches.
-MARGIN, TICK, GAP, MARKS_HEIGHT, KEY_WIDTH = 0.1, 0.035, 0.12, 0.2, 0.22
+MARGIN, TICK, GAP, CAVEATS_HEIGHT, KEY_WIDTH = 0.1, 0.035, 0.12, 0.2, 0.22
 WIDEST_PANEL = 3.4
 
 
@@ -42,7 +42,7 @@ class Grid:
     share_x: bool = False
     share_y: bool = False
     legend: Sequence[Key] = ()
-    marks: Sequence[str] = ()
+    caveats: Sequence[str] = ()
     panels: list[Panel] = field(default_factory=list)
 
     def panel(
@@ -90,7 +90,7 @@ class Grid:
             (left + right) / 2, top - 0.04, wrap(self.x_label, right - left, LABEL_SIZE), LABEL_SIZE
         )
         figure = canvas.figure(page_width, max(top, middle + text_width(self.y_label, LABEL_SIZE) / 2) + MARGIN)
-        stamp(figure, self.marks)
+        stamp(figure, self.caveats)
         return figure
 
     def _limits(self, axis: int, shared: bool) -> list[Limits]:
@@ -100,7 +100,7 @@ class Grid:
     def _heading(self, canvas: Canvas, page_width: float) -> float:
         """Draw the title and the legend, and return where the panels start."""
         room = page_width - 2 * MARGIN
-        top = canvas.write_lines(MARGIN, MARKS_HEIGHT, wrap(self.title, room, TITLE_SIZE), TITLE_SIZE, "left")
+        top = canvas.write_lines(MARGIN, CAVEATS_HEIGHT, wrap(self.title, room, TITLE_SIZE), TITLE_SIZE, "left")
         x = math.inf
         for key in self.legend:
             (label,) = wrap(" ".join(key.label.split()), room - 2 * KEY_WIDTH, PANEL_SIZE, max_lines=1)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from lbaflow.analysis.records import MAX_PANELS, Digest
+from lbaflow.analysis.records import MAX_PANELS, ModelResults
 from lbaflow.figures.grid import Grid, Key
 from lbaflow.figures.style import GREY, group_colour
 from lbaflow.figures.titles import group_keys, heading
@@ -11,11 +11,11 @@ from lbaflow.figures.titles import group_keys, heading
 SHARED = "#00a6a6"
 
 
-def plot_prior_posterior(digest: Digest, title: str = "") -> Figure:
+def plot_prior_posterior(fitted: ModelResults, title: str = "") -> Figure:
     """A panel for each parameter's location and scale; for one person alone, for each of their parameters."""
-    groups = digest.spec.groups
-    group_of = dict(zip(digest.people["subject"], digest.people["group"], strict=True))
-    densities = digest.densities.assign(is_scale=digest.densities["level"] == "scale")
+    groups = fitted.spec.groups
+    group_of = dict(zip(fitted.people["subject"], fitted.people["group"], strict=True))
+    densities = fitted.densities.assign(is_scale=fitted.densities["level"] == "scale")
     order = list(dict.fromkeys(densities["parameter"]))
     panels = sorted(densities.groupby(["parameter", "is_scale"]), key=lambda item: order.index(item[0][0]))
     shown = panels if len(panels) <= MAX_PANELS else [item for item in panels if not item[0][1]]
@@ -29,7 +29,7 @@ def plot_prior_posterior(digest: Digest, title: str = "") -> Figure:
         columns=4 if len(shown) <= 24 else 6,
         panel_height=0.8 if len(shown) <= 24 else 0.55,
         legend=[*legend, Key("prior", GREY, "dashed")],
-        marks=digest.marks,
+        caveats=fitted.caveats,
     )
     for (parameter, _), rows in shown:
         tallest = max(max(heights) for heights in rows["posterior"])

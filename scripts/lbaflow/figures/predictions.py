@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lbaflow.analysis.records import MAX_PANELS, Digest
+from lbaflow.analysis.records import MAX_PANELS, ModelResults
 from lbaflow.figures.grid import Grid, Key
 from lbaflow.figures.panel import Panel
 from lbaflow.figures.style import GREY, group_colour
@@ -21,10 +21,10 @@ OUTCOME_KEYS = (
 )
 
 
-def plot_cdf(digest: Digest, title: str = "") -> Figure:
+def plot_cdf(fitted: ModelResults, title: str = "") -> Figure:
     """A panel for each condition, with each group's trials pooled over people."""
-    cells = digest.cells.assign(condition=digest.cells["condition"].map(tuple))
-    factors = digest.spec.factors
+    cells = fitted.cells.assign(condition=fitted.cells["condition"].map(tuple))
+    factors = fitted.spec.factors
     gaps = (cells["gap"] / cells["chance_gap"]).groupby(cells["condition"]).max()
     conditions = sorted(
         gaps.nlargest(MAX_PANELS).index,
@@ -32,24 +32,24 @@ def plot_cdf(digest: Digest, title: str = "") -> Figure:
     )
     columns = _columns([len(levels) for levels in factors.values()])
     text = heading("Defective CDFs, pooled over people", title, len(conditions), len(gaps), "worst-fitted conditions")
-    grid = _grid(digest, text, columns, {1: 2.6, 2: 2.1, 3: 1.7}.get(columns, 1.25))
+    grid = _grid(fitted, text, columns, {1: 2.6, 2: 2.1, 3: 1.7}.get(columns, 1.25))
     for condition in conditions:
         names = [f"{factor}: {level}" for factor, level in zip(factors, condition, strict=True)]
         panel = grid.panel("\n".join(names), y_limits=PROBABILITIES)
         for cell in cells[[at == condition for at in cells["condition"]]].to_dict("records"):
-            _draw(panel, cell, group_colour(digest.spec.groups.index(cell["group"])))
+            _draw(panel, cell, group_colour(fitted.spec.groups.index(cell["group"])))
     return grid.figure()
 
 
-def plot_people(digest: Digest, title: str = "") -> Figure:
+def plot_people(fitted: ModelResults, title: str = "") -> Figure:
     """A panel for each person, with their trials pooled over conditions."""
-    people = _worst_fitted(digest.people)
-    text = heading("Fit to each person", title, len(people), len(digest.people), "worst-fitted people")
+    people = _worst_fitted(fitted.people)
+    text = heading("Fit to each person", title, len(people), len(fitted.people), "worst-fitted people")
     columns = 5 if len(people) <= 30 else 6
-    grid = _grid(digest, text, columns, 2.6 if len(people) <= 2 else 1.1 if len(people) <= 20 else 0.75)
+    grid = _grid(fitted, text, columns, 2.6 if len(people) <= 2 else 1.1 if len(people) <= 20 else 0.75)
     for person in people.to_dict("records"):
         panel = grid.panel(person["subject"], y_limits=PROBABILITIES)
-        _draw(panel, person, group_colour(digest.spec.groups.index(person["group"])))
+        _draw(panel, person, group_colour(fitted.spec.groups.index(person["group"])))
     return grid.figure()
 
 
@@ -65,7 +65,7 @@ def _columns(level_counts: Sequence[int]) -> int:
     return last if last <= 6 and (last > 1 or not level_counts) else 4
 
 
-def _grid(digest: Digest, title: str, columns: int, panel_height: float) -> Grid:
+def _grid(fitted: ModelResults, title: str, columns: int, panel_height: float) -> Grid:
     return Grid(
         title,
         "Response time (s)",
@@ -74,8 +74,8 @@ def _grid(digest: Digest, title: str, columns: int, panel_height: float) -> Grid
         panel_height,
         share_x=True,
         share_y=True,
-        legend=[*group_keys(digest.spec.groups, "line"), *OUTCOME_KEYS],
-        marks=digest.marks,
+        legend=[*group_keys(fitted.spec.groups, "line"), *OUTCOME_KEYS],
+        caveats=fitted.caveats,
     )
 
 

@@ -1,4 +1,4 @@
-"""Colours, sizes and marks that all figures share."""
+"""Colours, sizes and caveats that all figures share."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,9 @@ def group_colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def stamp(figure: Figure, marks: Sequence[str]) -> None:
-    """Write marks such as "simulated data" in the top right corner, once."""
-    if marks and not any(text.get_gid() == "marks" for text in figure.texts):
+def stamp(figure: Figure, caveats: Sequence[str]) -> None:
+    """Write caveats such as "simulated data" in the top right corner, once."""
+    if caveats and not any(text.get_gid() == "caveats" for text in figure.texts):
         width, height = figure.get_size_inches()
         corner = (1 - 0.08 / width, 1 - 0.05 / height)
-        figure.text(*corner, "; ".join(marks), ha="right", va="top", size=LABEL_SIZE, color="#a04000", gid="marks")
+        figure.text(*corner, "; ".join(caveats), ha="right", va="top", size=LABEL_SIZE, color="#a04000", gid="caveats")

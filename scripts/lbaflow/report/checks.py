@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lbaflow.analysis.records import Digest
+from lbaflow.analysis.records import ModelResults
 from lbaflow.report import wording
 
 NEAR_ZERO = 0.02
@@ -12,9 +12,9 @@ FAR_BELOW_CHANCE = 0.7
 ONE_SIDED_Z = 1.645
 
 
-def guessing(digest: Digest) -> list[str]:
+def guessing(fitted: ModelResults) -> list[str]:
     """People whose accuracy is near chance and not clearly above it, or clearly below it."""
-    people, chance = digest.people, 1 / digest.spec.choices
+    people, chance = fitted.people, 1 / fitted.spec.choices
     excess = people["accuracy"] - chance
     z = excess / np.sqrt(chance * (1 - chance) / people["trials"])
     below = (people["accuracy"] < FAR_BELOW_CHANCE * chance) & (z < -2 * ONE_SIDED_Z)
@@ -33,10 +33,12 @@ def guessing(digest: Digest) -> list[str]:
     return found
 
 
-def leaning_on_zero(digest: Digest) -> list[str]:
-    rows = digest.summary[digest.summary["level"].isin(["location", "person"])]
+def leaning_on_zero(fitted: ModelResults) -> list[str]:
+    rows = fitted.summary[fitted.summary["level"].isin(["location", "person"])]
     stems = rows["parameter"].str.partition("[")[0]
-    truncated = stems.isin([name for name in digest.spec.priors if digest.spec.prior(name).truncated])
+    truncated = rows["parameter"].isin(
+        [name for name in rows["parameter"].unique() if fitted.spec.prior(name).truncated]
+    )
     rows = rows[truncated & (rows["hdi_low"] < NEAR_ZERO * rows["hdi_high"])]
     if rows.empty:
         return []
@@ -50,15 +52,15 @@ def leaning_on_zero(digest: Digest) -> list[str]:
         f"The posterior leans on the bound at zero for {wording.listing(places)}. "
         "There the bound, and not only the data, shapes the estimate."
     )
-    if stems[rows.index].isin(["vc", "ve"]).any():
+    if stems[rows.index].isin(fitted.spec.model_family.named("drift")).any():
         text += " A drift can be freed with 'truncated: false' in its prior."
-    if digest.group_value == "location" and (rows["level"] == "location").any():
+    if fitted.group_value == "location" and (rows["level"] == "location").any():
         text += " Near zero a location can lie far below its population's mean; summary.csv has both."
     return [text]
 
 
-def gaps(digest: Digest) -> list[str]:
-    people, found = digest.people, []
+def gaps(fitted: ModelResults) -> list[str]:
+    people, found = fitted.people, []
     if len(incomplete := people["subject"][people["empty_cells"] > 0]):
         found.append(
             f"Trials are missing in at least one condition for {wording.people(list(incomplete))}. A parameter that "
@@ -72,13 +74,13 @@ def gaps(digest: Digest) -> list[str]:
     return found
 
 
-def not_converged(digest: Digest) -> list[str]:
-    stuck = digest.unconverged
+def not_converged(fitted: ModelResults) -> list[str]:
+    stuck = fitted.unconverged
     if stuck.empty:
         return []
     return [
         f"The sampler has not converged (fit {wording.listing(list(stuck['fit']))}): R-hat reaches "
         f"{wording.number(stuck['r_hat'].max())}, and the effective sample size falls to "
-        f"{digest.lowest_ess:.0f}. Do not rely on these numbers. Without 'method: de' "
+        f"{fitted.lowest_ess:.0f}. Do not rely on these numbers. Without 'method: de' "
         "the sampler runs until it has converged."
     ]

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lbaflow.analysis.marks import marks, origin
-from lbaflow.analysis.records import read_digest
+from lbaflow.analysis.caveats import caveats, origin
+from lbaflow.analysis.records import read_results
 from lbaflow.config.experiments import Calibration, ModelRecovery, Planning, Power, Recovery
 from lbaflow.csv_files import write_csv
 from lbaflow.report.names import EXPERIMENT_FILES
@@ -16,9 +16,11 @@ from lbaflow.report.section import write_sections
 from lbaflow.report.validation import calibration_section, model_recovery_section, recovery_section
 
 
-def present_experiment(experiment: str, settings: Mapping[str, Any], digests: Sequence[Path], folder: Path) -> None:
-    """`digests` are those of the real fits that it started from."""
-    files, sources = EXPERIMENT_FILES[experiment], [read_digest(path) for path in digests]
+def present_experiment(
+    experiment: str, settings: Mapping[str, Any], fitted_models: Sequence[Path], folder: Path
+) -> None:
+    """`fitted_models` are those of the real fits that it started from."""
+    files, sources = EXPERIMENT_FILES[experiment], [read_results(path) for path in fitted_models]
     rows = read_rows(folder / files.rows)
     section, numbers = {
         "power": lambda: power_section(rows, Power(**settings), sources[0]),
@@ -29,4 +31,4 @@ def present_experiment(experiment: str, settings: Mapping[str, Any], digests: Se
     }[experiment]()
     write_csv(numbers.assign(data=origin(simulated=True)), folder / files.numbers)
     converged = all(source.score.converged for source in sources) and bool(rows["converged"].any())
-    write_sections([replace(section, marks=marks(simulated=True, converged=converged))], folder / "sections.json")
+    write_sections([replace(section, caveats=caveats(simulated=True, converged=converged))], folder / "sections.json")

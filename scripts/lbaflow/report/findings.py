@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 
 from lbaflow.analysis.findings import DIFFERENCE, DISPUTED, FALSE_ALARMS
+from lbaflow.families import FAMILIES
 from lbaflow.report import wording
 from lbaflow.report.section import Section
 from lbaflow.report.tables import Table
 
 LISTED = 12
-MEASURES = {"caution": "Caution", "sensitivity": "Sensitivity", "t0": "Non-decision time (t0, in seconds)"}
+MEASURES = {name: words for family in FAMILIES.values() for name, words in family.findings.items()}
 RULE = (
     "A difference in caution, sensitivity or non-decision time was asserted only if it lay far enough from 0, in "
     f"posterior SDs, to allow a {FALSE_ALARMS:.0%} chance of any false alarm among the task's comparisons (Bonferroni)"
@@ -19,7 +20,7 @@ RULE = (
 AGREEMENT = ", and if every model that DIC did not rule out had it too, with a 95% HDI that excluded 0"
 
 
-def findings_section(rows: pd.DataFrame, tasks: Sequence[str], group_value: str, marks: Sequence[str]) -> Section:
+def findings_section(rows: pd.DataFrame, tasks: Sequence[str], group_value: str, caveats: Sequence[str]) -> Section:
     lines = [line for task in tasks for line in _lines(rows[rows["task"] == task], f"Task {task}: " * (len(tasks) > 1))]
     frame = pd.DataFrame(
         {
@@ -41,7 +42,7 @@ def findings_section(rows: pd.DataFrame, tasks: Sequence[str], group_value: str,
     )
     bold = pd.DataFrame({"Verdict": rows["verdict"] == DIFFERENCE})
     table = Table("findings_table", "Every difference that was tested.", frame, bold, note)
-    return Section("Findings", "\n".join(lines), tables=[table], marks=marks)
+    return Section("Findings", "\n".join(lines), tables=[table], caveats=caveats)
 
 
 def _lines(rows: pd.DataFrame, prefix: str) -> Iterator[str]:

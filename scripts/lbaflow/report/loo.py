@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from lbaflow.analysis.caveats import NOT_CONVERGED, caveats, origin
 from lbaflow.analysis.evidence import ERRORS_TO_CLEAR
 from lbaflow.analysis.loo_comparison import loo_table, read_loo
-from lbaflow.analysis.marks import NOT_CONVERGED, marks, origin
 from lbaflow.csv_files import write_csv
 from lbaflow.report import wording
 from lbaflow.report.ranking import unrankable, verdict, winners
@@ -56,7 +56,7 @@ def present_loo(loos: Mapping[str, Mapping[str, Path]], folder: Path, *, simulat
         ],
         warnings=[*unrankable("LOO", outcomes), *_pareto_warnings(rows)],
         tables=[table],
-        marks=marks(any(simulated[task] for task in loos), converged=not rows["status"].eq(NOT_CONVERGED).any()),
+        caveats=caveats(any(simulated[task] for task in loos), converged=not rows["status"].eq(NOT_CONVERGED).any()),
         references=[REFERENCE],
     )
     write_sections([section], folder / "loo.json")

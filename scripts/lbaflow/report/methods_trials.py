@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 
-from lbaflow.analysis.records import Digest
+from lbaflow.analysis.records import ModelResults
 from lbaflow.config.reading import Range, RowFilter
 from lbaflow.config.stand_in import StandIn
 from lbaflow.config.task import Task, is_url
-from lbaflow.model.spec import AUTO
 from lbaflow.report import wording
+from lbaflow.spec.model import AUTO
 from lbaflow.trials.store import Notes
 
 REASONS = {
@@ -27,17 +27,18 @@ REASONS = {
 }
 
 
-def describe_trials(name: str, task: Task, digest: Digest, exclusions: pd.DataFrame, notes: Notes) -> str:
-    people = digest.people
+def describe_trials(name: str, task: Task, fitted: ModelResults, exclusions: pd.DataFrame, notes: Notes) -> str:
+    people = fitted.people
     sizes = [f"{size} {group}" for group, size in people.groupby("group", sort=False).size().items()]
     who = wording.count(len(people), "person", "people") + f" ({', '.join(sizes)})" * (len(sizes) > 1)
-    left = f"{people['trials'].sum():,} {'simulated ' * digest.score.simulated}trials from {who}"
+    left = f"{people['trials'].sum():,} {'simulated ' * fitted.score.simulated}trials from {who}"
+    left += f", and {people['censored'].sum():,} that had no response in time" * bool(people["censored"].any())
     sentences = [
         f"In task {name}, {_source(task)}.",
         *_reading(task),
         *_filters(task),
         notes.deadline,
-        _window(task, digest),
+        _window(task, fitted),
     ]
     return " ".join(filter(None, [*sentences, *_exclusions(exclusions, people), f"That left {left}."]))
 
@@ -106,11 +107,11 @@ def _conditions(conditions: RowFilter, joint: str) -> str:
     return joint.join(f"{column} was {values(wanted)}" for column, wanted in conditions.items())
 
 
-def _window(task: Task, digest: Digest) -> str:
+def _window(task: Task, fitted: ModelResults) -> str:
     limits = []
     ends = (("at least", "low", 0), ("at most", "high", math.inf))
     for (word, end, unlimited), stated in zip(ends, task.rt_window, strict=True):
-        least, most = digest.window[end]
+        least, most = fitted.window[end]
         if isinstance(stated, dict):
             by_level = [f"{own:g} s for {level}" for levels in stated.values() for level, own in levels.items() if own]
             limits += [f"{word} {wording.whole(by_level)}"] * bool(by_level)
@@ -128,7 +129,7 @@ def _window(task: Task, digest: Digest) -> str:
 def _exclusions(exclusions: pd.DataFrame, people: pd.DataFrame) -> Iterator[str]:
     counts = exclusions.groupby("reason", sort=False)["count"].sum()
     reasons = [f"{count:,} {REASONS[str(reason)]}" for reason, count in counts.items()]
-    rows = counts.sum() + people["trials"].sum()
+    rows = counts.sum() + people["trials"].sum() + people["censored"].sum()
     yield f"Of {rows:,} rows, these were left out: {wording.whole(reasons)}." if reasons else "No row was left out."
     trials = exclusions[(exclusions["subject"] != "") & (exclusions["reason"] != "not_a_trial")]
     if gone := list(trials["subject"][~trials["subject"].isin(people["subject"])].unique()):

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from lbaflow.analysis.records import Digest
-from lbaflow.model.formula import factors_of
+from lbaflow.analysis.records import ModelResults
+from lbaflow.families.declaration import Role
 from lbaflow.report import wording
+from lbaflow.spec.formula import factors_of
 
 # Misses that are too small to matter, however many trials make them certain, between defective CDFs.
 GROUP_GAP, PERSON_GAP = 0.05, 0.1
@@ -17,8 +18,8 @@ SDS = 3.5
 """A miss must also pass this many SDs of the predictions."""
 
 
-def misfit(digest: Digest) -> list[str]:
-    return [*_error_speed(digest), *_leading_edge(digest), *_slow_tail(digest), *_time_outs(digest), *_curves(digest)]
+def misfit(fitted: ModelResults) -> list[str]:
+    return [*_error_speed(fitted), *_leading_edge(fitted), *_slow_tail(fitted), *_time_outs(fitted), *_curves(fitted)]
 
 
 def _misses(cells: pd.DataFrame, feature: str) -> pd.DataFrame:
@@ -31,16 +32,16 @@ def _misses(cells: pd.DataFrame, feature: str) -> pd.DataFrame:
     )
 
 
-def _places(digest: Digest, cells: pd.DataFrame) -> list[str]:
-    named = len(digest.spec.groups) > 1
+def _places(fitted: ModelResults, cells: pd.DataFrame) -> list[str]:
+    named = len(fitted.spec.groups) > 1
     return [
         ", ".join([group] * named + list(condition)) or "all trials"
         for group, condition in zip(cells["group"], cells["condition"], strict=True)
     ]
 
 
-def _describe(digest: Digest, what: str, cells: pd.DataFrame, show: Callable[[float], str]) -> str:
-    places, worst = _places(digest, cells), cells.iloc[0]
+def _describe(fitted: ModelResults, what: str, cells: pd.DataFrame, show: Callable[[float], str]) -> str:
+    places, worst = _places(fitted, cells), cells.iloc[0]
     others = f" (also missed: {wording.listing(places[1:], 3, '; ')})" * (len(places) > 1)
     return f"{what} In {places[0]} it is {show(worst['seen'])}, and the model gives {show(worst['expected'])}{others}."
 
@@ -49,83 +50,89 @@ def _milliseconds(seconds: float) -> str:
     return f"{1000 * seconds:,.0f} ms"
 
 
-def _by_factors(digest: Digest, family: str) -> str:
-    """The formula that lets a parameter follow every factor, unless it does so already."""
-    factors = list(digest.spec.factors)
-    return f"'{family}: {' + '.join(['1', *factors])}'" * bool(set(factors) - set(factors_of(digest.spec, family)))
+def _fixed(fitted: ModelResults, role: Role) -> str:
+    """The parameter with this role, if it is fixed."""
+    return next((key for key in fitted.spec.model_family.named(role) if not fitted.spec.is_free(key)), "")
 
 
-def _fast_guesses(digest: Digest) -> str:
-    if digest.spec.contaminants:
+def _lagging(fitted: ModelResults, *roles: Role) -> list[str]:
+    """The parameters with these roles that do not follow every factor."""
+    spec = fitted.spec
+    return [key for key in spec.model_family.named(*roles) if set(spec.factors) - set(factors_of(spec, key))]
+
+
+def _by_factors(fitted: ModelResults, role: Role) -> str:
+    return wording.listing([f"'{key}: {' + '.join(['1', *fitted.spec.factors])}'" for key in _lagging(fitted, role)])
+
+
+def _fast_guesses(fitted: ModelResults) -> str:
+    if fitted.spec.contaminants:
         return "If the fastest responses are guesses, raise the first limit of 'rt_window' past most of them."
     return "The fastest responses may be guesses: allow for them by removing 'contaminants: null'."
 
 
-def _error_speed(digest: Digest) -> Iterator[str]:
-    if (cells := _misses(digest.cells, "error_speed")).empty:
+def _error_speed(fitted: ModelResults) -> Iterator[str]:
+    if (cells := _misses(fitted.cells, "error_speed")).empty:
         return
     pace = "faster" if cells["excess"].iloc[0] < 0 else "slower"
     text = _describe(
-        digest,
+        fitted,
         f"Errors are {pace} than the model allows, going by their median RT less that of correct responses.",
         cells,
         _milliseconds,
     )
-    if not isinstance(digest.spec.formula("sv"), str):
-        yield (
-            f"{text} Add 'sv: free' to every model: errors are fast where the correct drift varies less than the "
-            "others."
-        )
-    elif formula := _by_factors(digest, "sv"):
+    if key := _fixed(fitted, "error_speed"):
+        yield f"{text} Add '{key}: free' to every model, which lets errors be faster or slower."
+    elif formula := _by_factors(fitted, "error_speed"):
         yield f"{text} Let their speed differ by condition, with {formula}."
     else:
-        yield f"{text} {_fast_guesses(digest)}"
+        yield f"{text} {_fast_guesses(fitted)}"
 
 
-def _leading_edge(digest: Digest) -> Iterator[str]:
-    if (cells := _misses(digest.cells, "leading_edge")).empty:
+def _leading_edge(fitted: ModelResults) -> Iterator[str]:
+    if (cells := _misses(fitted.cells, "leading_edge")).empty:
         return
-    text = _describe(digest, "The model misses the leading edge, the 5% quantile of the RTs.", cells, _milliseconds)
-    excess = np.array([seen - expected for seen, expected, _ in digest.cells["leading_edge"]])
-    if (formula := _by_factors(digest, "t0")) and np.ptp(excess) > abs(excess).max() / 2:
+    text = _describe(fitted, "The model misses the leading edge, the 5% quantile of the RTs.", cells, _milliseconds)
+    excess = np.array([seen - expected for seen, expected, _ in fitted.cells["leading_edge"]])
+    if (formula := _by_factors(fitted, "non_decision")) and np.ptp(excess) > abs(excess).max() / 2:
         yield f"{text} The miss differs by condition, as when non-decision time does: try {formula}."
-    elif not isinstance(digest.spec.formula("t0"), str):
-        yield f"{text} t0 is fixed at a value that does not suit them: free it."
-    elif cells["excess"].iloc[0] < 0 or not digest.spec.contaminants:
-        yield f"{text} {_fast_guesses(digest)}"
+    elif key := _fixed(fitted, "non_decision"):
+        yield f"{text} {key} is fixed at a value that does not suit them: free it."
+    elif cells["excess"].iloc[0] < 0 or not fitted.spec.contaminants:
+        yield f"{text} {_fast_guesses(fitted)}"
     else:
         yield f"{text} The model may expect more guesses than there are: lower the rate of 'contaminants'."
 
 
-def _slow_tail(digest: Digest) -> Iterator[str]:
-    if (cells := _misses(digest.cells, "slow_tail")).empty:
+def _slow_tail(fitted: ModelResults) -> Iterator[str]:
+    if (cells := _misses(fitted.cells, "slow_tail")).empty:
         return
-    text = _describe(digest, "The model misses the slow tail, the 95% quantile of the RTs.", cells, _milliseconds)
+    text = _describe(fitted, "The model misses the slow tail, the 95% quantile of the RTs.", cells, _milliseconds)
     if cells["excess"].iloc[0] > 0:
         yield f"{text} Such late responses may be lapses: end 'rt_window' before most of them."
-    elif np.isinf(digest.window["high"][1]):
+    elif np.isinf(fitted.window["high"][1]):
         yield (
             f"{text} If slow trials were cut off or removed, make the second limit of 'rt_window' that time, or 'auto'."
         )
     else:
-        yield f"{text} {_thinner_tail(digest)}"
+        yield f"{text} {_thinner_tail(fitted)}"
 
 
-def _thinner_tail(digest: Digest) -> str:
-    if not isinstance(digest.spec.formula("sv"), str):
-        return "The correct drift may vary less than the model assumes: add 'sv: free' to every model."
+def _thinner_tail(fitted: ModelResults) -> str:
+    if key := _fixed(fitted, "error_speed"):
+        return f"The correct drift may vary less than the model assumes: add '{key}: free' to every model."
     return (
-        "People may hurry as the deadline nears, which no LBA describes. Fit only the earlier RTs, by ending "
-        "'rt_window' sooner."
+        "People may hurry as the deadline nears, which the model does not describe. Fit only the earlier RTs, by "
+        "ending 'rt_window' sooner."
     )
 
 
-def _time_outs(digest: Digest) -> Iterator[str]:
-    if (cells := _misses(digest.cells, "time_outs")).empty:
+def _time_outs(fitted: ModelResults) -> Iterator[str]:
+    if (cells := _misses(fitted.cells, "time_outs")).empty:
         return
-    text = _describe(digest, "The model misses the share of time-outs.", cells, "{:.1%}".format)
+    text = _describe(fitted, "The model misses the share of time-outs.", cells, "{:.1%}".format)
     if cells["excess"].iloc[0] < 0:
-        yield f"{text} {_thinner_tail(digest)}"
+        yield f"{text} {_thinner_tail(fitted)}"
     else:
         yield (
             f"{text} If the real deadline came before the one that 'rt_window' states, correct it, or put 'auto' in "
@@ -133,13 +140,13 @@ def _time_outs(digest: Digest) -> Iterator[str]:
         )
 
 
-def _curves(digest: Digest) -> Iterator[str]:
-    cells, people = _apart(digest.cells, GROUP_GAP), _apart(digest.people, PERSON_GAP)
+def _curves(fitted: ModelResults) -> Iterator[str]:
+    cells, people = _apart(fitted.cells, GROUP_GAP), _apart(fitted.people, PERSON_GAP)
     if len(cells):
-        fixed = [name for name in ("B", "vc", "ve", "t0") if _by_factors(digest, name)]
+        fixed = _lagging(fitted, "threshold", "drift", "non_decision")
         yield (
-            f"The model misses the data in {len(cells)} of {wording.count(len(digest.cells), 'cell')} "
-            f"({wording.listing(_places(digest, cells), 4, '; ')}): predicted and observed cumulative probabilities "
+            f"The model misses the data in {len(cells)} of {wording.count(len(fitted.cells), 'cell')} "
+            f"({wording.listing(_places(fitted, cells), 4, '; ')}): predicted and observed cumulative probabilities "
             f"differ by up to {cells['gap'].max():.2f}."
             + f" The factors do not yet move {wording.listing(fixed)}: try models in which they do."
             * bool(fixed)

@@ -1,23 +1,17 @@
 """The tables of one model."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from lbaflow.analysis.records import Digest
-from lbaflow.model.spec import ModelSpec
+from lbaflow.analysis.records import ModelResults
 from lbaflow.report import wording
 from lbaflow.report.tables import Table
+from lbaflow.spec.formula import terms
+from lbaflow.spec.model import ModelSpec
 
-MEANINGS = {
-    "A": "start-point range",
-    "B": "gap from that range to the threshold",
-    "vc": "correct drift",
-    "ve": "error drift",
-    "t0": "non-decision time (s)",
-    "sv": "correct drift's SD",
-}
 SHAPES = {
     "error_speed": "Speed of errors",
     "leading_edge": "Leading edge",
@@ -33,13 +27,13 @@ LABELS_NOTE = (
 )
 
 
-def groups_table(digest: Digest) -> Table:
+def groups_table(fitted: ModelResults) -> Table:
     """Each group's values; with two groups, also the odds that they differ."""
-    groups, estimates = digest.spec.groups, digest.groups
+    groups, estimates = fitted.spec.groups, fitted.groups
     frame = pd.DataFrame({"Parameter": estimates["parameter"].unique()})
     for group, own in estimates.groupby("group", sort=False):
         frame[f"{group}: estimate"], frame[f"{group}: 95% HDI"] = own["mean"].to_numpy(), _intervals(own)
-    between = digest.contrasts[digest.contrasts["kind"] == "group"]
+    between = fitted.contrasts[fitted.contrasts["kind"] == "group"]
     clear = between[between["reliable"].astype(bool)]
     leads = Counter(
         zip(clear["parameter"], clear["group"].where(clear["mean"] > 0, clear["baseline_group"]), strict=True)
@@ -50,9 +44,9 @@ def groups_table(digest: Digest) -> Table:
             for group in groups
         }
     )
-    whose = wording.GROUP_VALUES[digest.group_value] if digest.has_population else "each person"
-    note = f"Estimates are those of {whose}. {_glossary(digest)}"
-    note += f" Drifts vary from trial to trial as {drift_convention(digest.spec)}."
+    whose = wording.GROUP_VALUES[fitted.group_value] if fitted.has_population else "each person"
+    note = f"Estimates are those of {whose}. {_glossary(fitted)}"
+    note += f" Drifts vary from trial to trial as {drift_convention(fitted.spec)}."
     if len(groups) > 1:
         note += (
             " A value is in bold if it is above every other group's, with 95% HDIs of the differences that exclude 0."
@@ -60,14 +54,14 @@ def groups_table(digest: Digest) -> Table:
     else:
         frame.columns = ["Parameter", "Estimate", "95% HDI"]
     if len(groups) == 2:
-        odds = _odds_columns(digest, between).set_axis(between["parameter"]).reindex(frame["Parameter"])
+        odds = _odds_columns(fitted, between).set_axis(between["parameter"]).reindex(frame["Parameter"])
         frame = pd.concat([frame, odds.reset_index(drop=True)], axis=1)
-        note += f" {ODDS_NOTE}{LABELS_NOTE * digest.odds_labels}"
+        note += f" {ODDS_NOTE}{LABELS_NOTE * fitted.odds_labels}"
     return Table("groups_table", "Group values, with caution and sensitivity.", frame, bold, note)
 
 
-def differences_table(digest: Digest) -> Table:
-    rows = _merged(digest.contrasts)
+def differences_table(fitted: ModelResults) -> Table:
+    rows = _merged(fitted.contrasts)
     if len(rows) > 100:  # the report shows only the top of a long table
         rows = rows.sort_values("reliable", ascending=False, kind="stable", ignore_index=True)
     columns = {
@@ -77,25 +71,25 @@ def differences_table(digest: Digest) -> Table:
             for kind, factor in zip(rows["kind"], rows["factor"], strict=True)
         ],
         "Difference": [
-            comparison + f", in {group}" * (kind == "factor" and len(digest.spec.groups) > 1)
+            comparison + f", in {group}" * (kind == "factor" and len(fitted.spec.groups) > 1)
             for kind, comparison, group in zip(rows["kind"], rows["comparison"], rows["group"], strict=True)
         ],
         "Estimate": rows["mean"],
         "95% HDI": _intervals(rows),
     }
-    frame = pd.concat([pd.DataFrame(columns), _odds_columns(digest, rows)], axis=1)
+    frame = pd.concat([pd.DataFrame(columns), _odds_columns(fitted, rows)], axis=1)
     note = (
-        f"Each is that of {wording.GROUP_VALUES[digest.group_value]}. "
-        * digest.has_population
+        f"Each is that of {wording.GROUP_VALUES[fitted.group_value]}. "
+        * fitted.has_population
         + "Bold intervals exclude 0. A change that is given without the levels of the other factors is the same at "
-        f"all of them, or their average. {ODDS_NOTE}{LABELS_NOTE * digest.odds_labels}"
+        f"all of them, or their average. {ODDS_NOTE}{LABELS_NOTE * fitted.odds_labels}"
     )
     caption = "Differences between groups, between conditions, and between groups' changes."
     return Table("differences_table", caption, frame, pd.DataFrame({"95% HDI": rows["reliable"]}), note)
 
 
 def _merged(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for a parameter and the derived measures that differ by exactly as much, such as B and caution."""
+    """One row for a parameter and the derived measures that differ by exactly as much, such as a threshold and caution."""
     if rows.empty:
         return rows
     same = rows.groupby([rows["comparison"], rows["group"], rows["mean"].round(10)])["parameter"]
@@ -103,10 +97,10 @@ def _merged(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(parameter=names)[same.cumcount() == 0].reset_index(drop=True)
 
 
-def shape_table(digest: Digest) -> Table:
-    cells = digest.cells
+def shape_table(fitted: ModelResults) -> Table:
+    cells = fitted.cells
     frame = pd.DataFrame({"Group": cells["group"], "Condition": cells["condition"].map(", ".join)})
-    frame = frame.loc[:, [len(digest.spec.groups) > 1, bool(digest.spec.factors)]]
+    frame = frame.loc[:, [len(fitted.spec.groups) > 1, bool(fitted.spec.factors)]]
     for feature, heading in SHAPES.items():
         seen, expected, _ = np.array(cells[feature].tolist(), float).T
         if feature != "time_outs" or not np.isnan(seen).all():
@@ -116,36 +110,39 @@ def shape_table(digest: Digest) -> Table:
         "their median less that of correct responses, and needs ten of each. The leading edge and the slow tail are "
         "the 5% and 95% quantiles. Time-outs are a share of the trials."
     )
-    return Table("shape_table", "Where an LBA most often misses: the data beside the predictions.", frame, note=note)
+    return Table("shape_table", "Where a model most often misses: the data beside the predictions.", frame, note=note)
 
 
-def people_table(digest: Digest) -> Table:
-    own = digest.summary[digest.summary["level"] == "person"]
+def people_table(fitted: ModelResults) -> Table:
+    own = fitted.summary[fitted.summary["level"] == "person"]
     means = own.set_index(["unit", "parameter"])["mean"]
-    means = means.mask(means.index.isin(list(digest.uninformed.itertuples(index=False, name=None))))
-    wide = means.unstack().reindex(index=digest.people["subject"], columns=own["parameter"].unique())
-    frame = pd.concat([_who(digest), wide.reset_index(drop=True)], axis=1)
-    note = "A dash marks a parameter of a condition in which the person has no trial." * bool(len(digest.uninformed))
-    return Table("people_table", "Each person's posterior means.", frame, note=note)
+    means = means.mask(means.index.isin(list(fitted.uninformed.itertuples(index=False, name=None))))
+    wide = means.unstack().reindex(index=fitted.people["subject"], columns=own["parameter"].unique())
+    for name in wide.columns[wide.columns.str.fullmatch(r"logit_[a-z]+(\[.*)?")]:
+        wide = wide.assign(**{name: 1 / (1 + np.exp(-wide[name]))}).rename(columns={name: name.removeprefix("logit_")})
+    frame = pd.concat([_who(fitted), wide.reset_index(drop=True)], axis=1)
+    note = "A dash marks a parameter of a condition in which the person has no trial." * bool(len(fitted.uninformed))
+    return Table("people_table", "Each person's posterior means; for a share, that of its logit.", frame, note=note)
 
 
-def priors_table(digest: Digest) -> Table:
-    priors = {name: digest.spec.prior(name) for name in used_priors(digest)}
+def priors_table(fitted: ModelResults) -> Table:
+    priors = {name: fitted.spec.prior(name) for name in used_priors(fitted)}
     frame = pd.DataFrame(
         [(name, *map(float, (*prior.location, *prior.scale)), prior.truncated) for name, prior in priors.items()],
         columns=["Parameter", "Location: mean", "Location: SD", "Scale: shape", "Scale: rate", "Truncated at 0"],
     )
+    timed = wording.listing([key for key, own in fitted.spec.declared.items() if own.scales_with_time])
     note = (
         "People's values are normal around a location, with a scale. Locations have normal priors, and scales gamma "
         "priors, the same in every group and condition. A person who is fitted alone has the locations' priors. "
-        f"Those of A, B and t0 are in seconds; any that the config does not state were stretched to the task's time "
-        f"scale, {digest.spec.time_scale:g}."
+        f"Those of {timed} are in seconds; any that the config does not state were stretched to the task's time "
+        f"scale, {fitted.spec.time_scale:g}."
     )
     return Table("priors_table", "Priors.", frame, note=note)
 
 
-def convergence_table(digest: Digest) -> Table:
-    rows = digest.convergence
+def convergence_table(fitted: ModelResults) -> Table:
+    rows = fitted.convergence
     frame = pd.DataFrame(
         {
             "Fit": rows["fit"],
@@ -169,7 +166,7 @@ def convergence_table(digest: Digest) -> Table:
     return Table("convergence_table", "Convergence.", frame, note=note)
 
 
-def people_fit_table(digest: Digest) -> Table:
+def people_fit_table(fitted: ModelResults) -> Table:
     names = {
         "trials": "Trials",
         "accuracy": "Accuracy",
@@ -180,44 +177,49 @@ def people_fit_table(digest: Digest) -> Table:
         "predicted_error_median": "Error RT, model",
         "gap": "Largest CDF gap",
     }
-    frame = pd.concat([_who(digest), digest.people[list(names)].rename(columns=names)], axis=1)
+    frame = pd.concat([_who(fitted), fitted.people[list(names)].rename(columns=names)], axis=1)
     note = "RTs are medians, in seconds. A dash marks an outcome that did not occur."
     return Table("people_fit_table", "Each person's data beside the model's predictions.", frame, note=note)
 
 
-def _who(digest: Digest) -> pd.DataFrame:
-    who = digest.people[["subject", "group"] if len(digest.spec.groups) > 1 else ["subject"]]
+def _who(fitted: ModelResults) -> pd.DataFrame:
+    who = fitted.people[["subject", "group"] if len(fitted.spec.groups) > 1 else ["subject"]]
     return who.rename(columns={"subject": "Person", "group": "Group"})
 
 
-def used_priors(digest: Digest) -> list[str]:
-    """The priors that the model uses."""
-    return list(dict.fromkeys(name.partition("[")[0] for name in digest.summary["parameter"].unique()))
+def used_priors(fitted: ModelResults) -> list[str]:
+    """The priors that the model uses: a parameter's own if it has one, or else its key's."""
+    names = fitted.summary["parameter"].unique()
+    return list(dict.fromkeys(name if name in fitted.spec.priors else name.partition("[")[0] for name in names))
 
 
 def drift_convention(spec: ModelSpec) -> str:
     return "normals truncated at zero" if spec.positive_drift else "untruncated normals"
 
 
-def _glossary(digest: Digest) -> str:
-    stems = used_priors(digest)
-    text = "; ".join(f"{name}: {meaning}" for name, meaning in MEANINGS.items() if name in stems)
-    if digest.spec.formula("sv") == 1:
-        text += "; caution: B + A/2; sensitivity: vc - ve."
-    else:
-        text += "; caution: B + A/2; sensitivity: vc - ve over the pooled drift SD, the root of (sv^2 + 1)/2."
-    if any(stem.endswith("_shift") for stem in stems):
-        text += " A drift's shift adds to it; any other shift is a log ratio."
-    return text
+def _glossary(fitted: ModelResults) -> str:
+    spec, stems = fitted.spec, {name.partition("[")[0] for name in fitted.groups["parameter"]}
+    meanings = {name: own.meaning for name, own in spec.declared.items()} | {
+        name: own.meaning for name, own in spec.measures.items()
+    }
+    text = "; ".join(f"{name}: {meaning}" for name, meaning in meanings.items() if name in stems)
+    return " ".join([f"{text}.", *shift_sentences([spec])])
+
+
+def shift_sentences(specs: Sequence[ModelSpec]) -> Iterator[str]:
+    shifted = {key: own for spec in specs for key, own in spec.declared.items() if terms(spec.formula(key))[1:]}
+    for is_positive, words in ((False, "is added to it"), (True, "is the log of a ratio")):
+        if keys := [key for key, own in shifted.items() if own.is_positive == is_positive]:
+            yield f"A shift of {' or '.join(keys)} {words}."
 
 
 def _intervals(rows: pd.DataFrame) -> list[str]:
     return list(map(wording.interval, rows["hdi_low"], rows["hdi_high"], strict=True))
 
 
-def _odds_columns(digest: Digest, rows: pd.DataFrame) -> pd.DataFrame:
+def _odds_columns(fitted: ModelResults, rows: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "Odds": list(map(wording.odds, rows["log_odds"], rows["is_bound"], strict=True)),
         "Error of log odds": rows["mcse"].astype(float).mask(rows["is_bound"].astype(bool)),
     }
-    return pd.DataFrame(columns | ({"Evidence": rows["evidence"]} if digest.odds_labels else {}), index=rows.index)
+    return pd.DataFrame(columns | ({"Evidence": rows["evidence"]} if fitted.odds_labels else {}), index=rows.index)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lbaflow.analysis.power import MEASURE, density_table, power_curves, rate_table, smallest_design
-from lbaflow.analysis.records import Digest
+from lbaflow.analysis.records import ModelResults
 from lbaflow.config.experiments import Planning, Power
 from lbaflow.errors import InputError
 from lbaflow.figures.experiments import plot_log_odds, plot_power_curves
@@ -26,9 +26,9 @@ DENSITIES = {
 }
 
 
-def power_section(rows: pd.DataFrame, settings: Power, digest: Digest) -> tuple[Section, pd.DataFrame]:
+def power_section(rows: pd.DataFrame, settings: Power, fitted: ModelResults) -> tuple[Section, pd.DataFrame]:
     """The section, and its rates as numbers."""
-    between = digest.contrasts[digest.contrasts["kind"] == "group"]
+    between = fitted.contrasts[fitted.contrasts["kind"] == "group"]
     observed = dict(
         zip(zip(between["comparison"], between["parameter"], strict=True), between["log_odds"], strict=True)
     )

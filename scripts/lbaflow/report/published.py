@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from lbaflow.analysis.records import Digest
+from lbaflow.analysis.records import ModelResults
 from lbaflow.config.published import Published
 from lbaflow.report import wording
 from lbaflow.report.ranking import dic_winners
@@ -13,23 +13,23 @@ from lbaflow.report.tables import Table
 
 
 def beside_published(
-    published: Published, dic: pd.DataFrame, results: Mapping[str, Mapping[str, Digest]], marks: Sequence[str]
+    published: Published, dic: pd.DataFrame, results: Mapping[str, Mapping[str, ModelResults]], caveats: Sequence[str]
 ) -> Section:
     tables = [_dics(published, dic)] if published.dic else []
     rows = [
         {"Task": task, "Model": model} | row
         for task, own in results.items()
-        for model, digest in own.items()
-        for row in _values(published, task, model, digest)
+        for model, fitted in own.items()
+        for row in _values(published, task, model, fitted)
     ]
     if rows:
         note = "Odds are X to 1, between the first two groups, in whichever direction is favoured."
         tables.append(
             Table("published_values", "Published group values and odds, and ours.", pd.DataFrame(rows), note=note)
         )
-    digests = [digest for own in results.values() for digest in own.values()]
-    paragraphs = [f"Source: {published.source}", _why_not_equal(digests), *filter(None, [published.note])]
-    return Section("Beside the published results", paragraphs=paragraphs, tables=tables, marks=marks)
+    fitted_models = [fitted for own in results.values() for fitted in own.values()]
+    paragraphs = [f"Source: {published.source}", _why_not_equal(fitted_models), *filter(None, [published.note])]
+    return Section("Beside the published results", paragraphs=paragraphs, tables=tables, caveats=caveats)
 
 
 def _dics(published: Published, dic: pd.DataFrame) -> Table:
@@ -53,18 +53,18 @@ def _dics(published: Published, dic: pd.DataFrame) -> Table:
     return Table("published_dic", caption, frame, bold)
 
 
-def _values(published: Published, task: str, model: str, digest: Digest) -> list[dict[str, object]]:
+def _values(published: Published, task: str, model: str, fitted: ModelResults) -> list[dict[str, object]]:
     values, odds = published.values.get(task, {}).get(model, {}), published.odds.get(task, {}).get(model, {})
-    means = digest.groups.set_index(["parameter", "group"])["mean"].to_dict()
-    between = digest.contrasts[digest.contrasts["kind"] == "group"]
-    first_pair = between[between["group"].isin(digest.spec.groups[:2])]
+    means = fitted.groups.set_index(["parameter", "group"])["mean"].to_dict()
+    between = fitted.contrasts[fitted.contrasts["kind"] == "group"]
+    first_pair = between[between["group"].isin(fitted.spec.groups[:2])]
     our_odds = {
         row["parameter"]: wording.odds(row["log_odds"], row["is_bound"]) for row in first_pair.to_dict("records")
     }
     rows = []
     for parameter in {**values, **odds}:
         row: dict[str, object] = {"Parameter": parameter}
-        for group in digest.spec.groups if values else ():
+        for group in fitted.spec.groups if values else ():
             row[f"{group}, published"] = values.get(parameter, {}).get(group)
             row[f"{group}, ours"] = means.get((parameter, group))
         rows.append(
@@ -73,12 +73,12 @@ def _values(published: Published, task: str, model: str, digest: Digest) -> list
     return rows
 
 
-def _why_not_equal(digests: Sequence[Digest]) -> str:
+def _why_not_equal(fitted_models: Sequence[ModelResults]) -> str:
     reasons = []
-    if any(digest.score.simulated for digest in digests):
+    if any(fitted.score.simulated for fitted in fitted_models):
         reasons.append("Our trials are simulated, and are not the published study's.")
     reasons.append("DIC grows with the number of trials, so only the order of the models can be compared.")
-    if any(digest.spec.renormalise for digest in digests):
+    if any(fitted.spec.renormalise for fitted in fitted_models):
         reasons.append("Our likelihood is renormalised to the RTs that were kept, which changes DIC and the estimates.")
     reasons.append("Any two runs of a sampler also differ by Monte Carlo error.")
     return f"The two cannot be equal, and are shown for orientation only. {' '.join(reasons)}"

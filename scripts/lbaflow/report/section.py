@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lbaflow.files import atomic
-from lbaflow.report.tables import Table, marked_caption, save_table
+from lbaflow.report.tables import Table, caption_with, save_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +32,7 @@ class Section:
     warnings: Sequence[str] = ()
     tables: Sequence[Table] = ()
     pictures: Sequence[Picture] = ()
-    marks: Sequence[str] = ()
+    caveats: Sequence[str] = ()
     """Such as "simulated data". They go on every table and figure."""
     references: Sequence[str] = ()
 
@@ -50,26 +50,26 @@ def read_sections(path: Path) -> list[dict[str, Any]]:
 
 def _save(section: Section, folder: Path) -> dict[str, Any]:
     return vars(section) | {
-        "tables": [_save_table(table, folder, section.marks) for table in section.tables],
-        "pictures": [_save_picture(picture, folder, section.marks) for picture in section.pictures],
+        "tables": [_save_table(table, folder, section.caveats) for table in section.tables],
+        "pictures": [_save_picture(picture, folder, section.caveats) for picture in section.pictures],
     }
 
 
-def _save_table(table: Table, folder: Path, marks: Sequence[str]) -> dict[str, Any]:
-    whole = save_table(table, folder, marks)
+def _save_table(table: Table, folder: Path, caveats: Sequence[str]) -> dict[str, Any]:
+    whole = save_table(table, folder, caveats)
     shown = whole._replace(header=whole.header[:MAX_COLUMNS], rows=[row[:MAX_COLUMNS] for row in whole.rows[:MAX_ROWS]])
     return shown._asdict() | {"size": (len(whole.rows), len(whole.header))}
 
 
-def _save_picture(picture: Picture, folder: Path, marks: Sequence[str]) -> dict[str, Any]:
+def _save_picture(picture: Picture, folder: Path, caveats: Sequence[str]) -> dict[str, Any]:
     # Imported here, so that a step which makes only tables does not wait for matplotlib.
     from lbaflow.figures.saving import save_figure
     from lbaflow.figures.style import stamp
 
-    stamp(picture.figure, marks)
+    stamp(picture.figure, caveats)
     return {
         "name": picture.name,
-        "caption": marked_caption(picture.caption, marks),
+        "caption": caption_with(picture.caption, caveats),
         "image": save_figure(picture.figure, folder, picture.name),
         "inches": picture.figure.get_figwidth(),
     }

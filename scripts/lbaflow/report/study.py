@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from lbaflow.analysis.caveats import NOT_CONVERGED, caveats
 from lbaflow.analysis.comparison import dic_table
 from lbaflow.analysis.evidence import STRONG_DIC_LEAD
 from lbaflow.analysis.findings import findings
-from lbaflow.analysis.marks import NOT_CONVERGED, marks
-from lbaflow.analysis.records import Digest, read_digests, scores_of
+from lbaflow.analysis.records import ModelResults, read_all_results, scores_of
 from lbaflow.config.schema import Study
 from lbaflow.report import wording
 from lbaflow.report.findings import findings_section
@@ -25,28 +25,28 @@ from lbaflow.trials.store import Notes
 def present_study(
     study: Study,
     seed: int,
-    digests: Mapping[str, Mapping[str, Path]],
+    fitted_models: Mapping[str, Mapping[str, Path]],
     exclusions: Mapping[str, pd.DataFrame],
     notes: Mapping[str, Notes],
     folder: Path,
 ) -> None:
     """Write the files of `names.STUDY_FILES`. Two sections lead the study in the report; the others close it."""
-    results = read_digests(digests)
+    results = read_all_results(fitted_models)
     dic = dic_table(scores_of(results))
     simulated = any(study.tasks[task].is_simulated for task in results)
-    all_marks = marks(simulated, converged=not dic["status"].eq(NOT_CONVERGED).any())
+    all_caveats = caveats(simulated, converged=not dic["status"].eq(NOT_CONVERGED).any())
     sections = [
-        findings_section(findings(results), list(results), study.group_value, all_marks),
-        _comparison(dic, results, study.odds_labels, all_marks),
+        findings_section(findings(results), list(results), study.group_value, all_caveats),
+        _comparison(dic, results, study.odds_labels, all_caveats),
     ]
     if study.published:
-        sections.append(beside_published(study.published, dic, results, all_marks))
-    sections.append(_exclusions(exclusions, notes, results, marks(simulated)))
+        sections.append(beside_published(study.published, dic, results, all_caveats))
+    sections.append(_exclusions(exclusions, notes, results, caveats(simulated)))
     write_sections([*sections, methods(study, seed, results, exclusions, notes)], folder / SECTIONS)
 
 
 def _comparison(
-    dic: pd.DataFrame, results: Mapping[str, Mapping[str, Digest]], odds_labels: bool, all_marks: Sequence[str]
+    dic: pd.DataFrame, results: Mapping[str, Mapping[str, ModelResults]], odds_labels: bool, all_caveats: Sequence[str]
 ) -> Section:
     frame = dic[["task", "model"]].set_axis(["Task", "Model"], axis=1)
     frame = frame.assign(
@@ -74,7 +74,7 @@ def _comparison(
         paragraphs=rescored,
         warnings=[*unrankable("DIC", outcomes), *_doubts(dic)],
         tables=[Table("dic_table", "Deviance information criterion (DIC) of each model.", frame, bold, note)],
-        marks=all_marks,
+        caveats=all_caveats,
     )
 
 
@@ -101,8 +101,8 @@ def _doubts(dic: pd.DataFrame) -> list[str]:
 def _exclusions(
     exclusions: Mapping[str, pd.DataFrame],
     notes: Mapping[str, Notes],
-    results: Mapping[str, Mapping[str, Digest]],
-    own_marks: Sequence[str],
+    results: Mapping[str, Mapping[str, ModelResults]],
+    own_caveats: Sequence[str],
 ) -> Section:
     counts = {task: _counts(exclusions[task], next(iter(own.values())).people) for task, own in results.items()}
     by_person = pd.concat(counts, names=["Task", "Person"]).fillna(0).astype(int)
@@ -114,11 +114,13 @@ def _exclusions(
         "Exclusions",
         warnings=[f"Task {task}: {note}" for task, own in notes.items() for note in own.warnings],
         tables=[Table("exclusions_table", "Rows kept, and rows left out by reason.", frame, bold)],
-        marks=own_marks,
+        caveats=own_caveats,
     )
 
 
 def _counts(exclusions: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
     """A row for each person, even one with no trial kept, and a column for each reason."""
     by_reason = {reason: own.groupby("subject")["count"].sum() for reason, own in exclusions.groupby("reason")}
-    return pd.concat({"Kept": people.set_index("subject")["trials"], **by_reason}, axis=1, sort=False)
+    return pd.concat(
+        {"Kept": people.set_index("subject")[["trials", "censored"]].sum(axis=1), **by_reason}, axis=1, sort=False
+    )

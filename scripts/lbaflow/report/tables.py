@@ -53,12 +53,12 @@ class Layout(NamedTuple):
     """Each cell's text, and whether it is bold."""
 
 
-def save_table(table: Table, folder: Path, marks: Sequence[str] = ()) -> Layout:
-    """Write NAME.csv, NAME.md and NAME.tex, each with the marks."""
-    layout = lay_out(table, marks)
+def save_table(table: Table, folder: Path, caveats: Sequence[str] = ()) -> Layout:
+    """Write NAME.csv, NAME.md and NAME.tex, each with the caveats."""
+    layout = lay_out(table, caveats)
     frame = table.frame.copy()
-    if marks:
-        frame.insert(frame.shape[1], "caveat", "; ".join(marks), allow_duplicates=True)
+    if caveats:
+        frame.insert(frame.shape[1], "caveat", "; ".join(caveats), allow_duplicates=True)
     write_csv(frame, folder / f"{table.name}.csv")
     for suffix, text in (("md", markdown(layout)), ("tex", latex(layout))):
         with atomic(folder / f"{table.name}.{suffix}") as partial:
@@ -66,7 +66,7 @@ def save_table(table: Table, folder: Path, marks: Sequence[str] = ()) -> Layout:
     return layout
 
 
-def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
+def lay_out(table: Table, caveats: Sequence[str] = ()) -> Layout:
     frame = table.frame
     columns = [_texts(column) for _, column in frame.items()]
     bold = [
@@ -75,7 +75,7 @@ def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
     ]
     return Layout(
         table.name,
-        marked_caption(table.caption, marks),
+        caption_with(table.caption, caveats),
         table.note,
         [str(name) for name in frame.columns],
         [pd.api.types.is_numeric_dtype(kind) and not pd.api.types.is_bool_dtype(kind) for kind in frame.dtypes],
@@ -83,8 +83,8 @@ def lay_out(table: Table, marks: Sequence[str] = ()) -> Layout:
     )
 
 
-def marked_caption(caption: str, marks: Sequence[str]) -> str:
-    return f"{caption} [{'; '.join(marks)}]" if marks else caption
+def caption_with(caption: str, caveats: Sequence[str]) -> str:
+    return f"{caption} [{'; '.join(caveats)}]" if caveats else caption
 
 
 def _texts(column: pd.Series) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lbaflow.model.design import Design
-from lbaflow.sampling.convergence import Standard
+from lbaflow.design.design import Design, responded
 from lbaflow.sampling.diagnostics import ess_bulk, ess_tail, r_hat
 from lbaflow.sampling.fit import Fit, Label
+from lbaflow.sampling.stopping import StoppingRule
 
 _SHOWN = 8
 # The cut runs through the RTs if this share of an outcome lies in the first tenth of the way from it to the median.
@@ -18,10 +18,10 @@ _NEAR_CHANCE = 0.08
 _NEARLY = 5
 
 
-def describe_failure(fit: Fit, standard: Standard) -> str:
+def describe_failure(fit: Fit, rule: StoppingRule) -> str:
     labels, draws = fit.columns()
-    shortfall = standard.shortfall(fit)
-    stuck = np.argsort(-shortfall)[: max(1, int((shortfall >= 1).sum()))]
+    draws_needed = rule.draws_needed(fit)
+    stuck = np.argsort(-draws_needed)[: max(1, int((draws_needed >= 1).sum()))]
     worst = draws[:, :, stuck[:_SHOWN]]
     lines = [
         f"not converged after {fit.iterations:,} iterations a chain. {len(stuck)} quantities fall short; the worst:"
@@ -35,36 +35,36 @@ def describe_failure(fit: Fit, standard: Standard) -> str:
         lines.append(f"Subjects affected: {', '.join(people[:20])}{', ...' if people[20:] else ''}.")
     causes = list(_causes(fit.design, [labels[column] for column in stuck[:_SHOWN]]))
     budget = "raise sampler.max_iterations, and the fit carries on from here."
-    if shortfall.max() < _NEARLY:
+    if draws_needed.max() < _NEARLY:
         return "\n".join([*lines, f"It is nearly there: {budget}", *causes])
     return "\n".join([*lines, *causes, f"{'Otherwise' if causes else 'The trials show no cause, so'} {budget}"])
 
 
 def _causes(design: Design, worst: Sequence[Label]) -> Iterator[str]:
-    trials, spec = design.trials, design.spec
+    trials, spec = responded(design.trials), design.spec
     above = trials["rt"] - trials["window_low"]
     crowded = ((above < above.median() / 10) & (trials["window_low"] > 0)).groupby(trials["correct"]).mean()
     if crowded.max() > _CROWDED:
         yield (
-            "The lower limit of rt_window runs through the RTs, and hides the leading edge that tells t0 from B. "
-            "If you stated it, lower it or put `auto` in its place."
+            "The lower limit of rt_window runs through the RTs, and hides the leading edge that pins the "
+            "non-decision time. If you stated it, lower it or put `auto` in its place."
         )
     if odd := _guessing(design, worst):
         yield (
             f"Accuracy is near chance for {', '.join(odd)}, whose trials hardly bear on their parameters. If they did "
             f"not do the task, leave them out: `drop: {{subject: [{', '.join(odd)}]}}`."
         )
-    on_ridge = any(label.level != "person" and label.parameter.startswith(("A", "B", "t0")) for label in worst)
-    each = len(trials) / len(design.subjects)
-    if on_ridge and each < _FEW_TRIALS and isinstance(spec.formula("A"), str):
+    ridge, each = spec.model_family.named("start", "threshold", "non_decision"), len(trials) / len(design.subjects)
+    on_ridge = any(label.level != "person" and label.parameter.startswith(tuple(ridge)) for label in worst)
+    for start in filter(spec.is_free, spec.model_family.named("start")) if on_ridge and each < _FEW_TRIALS else ():
         yield (
-            f"{each:.0f} trials a person are too few to tell A, B and t0 apart. Fix A in every model, as in "
-            f"`A: {0.5 * (spec.time_scale or 1):.2g}`."
+            f"{each:.0f} trials a person are too few to tell {', '.join(ridge[:-1])} and {ridge[-1]} apart. Fix "
+            f"{start} in every model, as in `{start}: {0.5 * (spec.time_scale or 1):.2g}`."
         )
 
 
 def _guessing(design: Design, worst: Sequence[Label]) -> list[str]:
-    chance, people = 1 / design.spec.choices, design.trials.groupby("subject")["correct"].mean()
+    chance, people = 1 / design.spec.choices, responded(design.trials).groupby("subject")["correct"].mean()
     near = people.index[people < chance + _NEAR_CHANCE]
     stuck = dict.fromkeys(label.unit for label in worst if label.level == "person" and label.unit in near)
     return list(stuck) if 2 * len(near) < len(people) else []

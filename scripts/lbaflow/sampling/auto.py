@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lbaflow.errors import NotConvergedError
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.spec import Sampler
-from lbaflow.numerics.sweep import Draws
-from lbaflow.sampling import informed
+from lbaflow.mcmc.sweep import Draws
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.sampling import chains
 from lbaflow.sampling.advice import describe_failure
-from lbaflow.sampling.convergence import Map, Standard
+from lbaflow.sampling.chains import Chains
 from lbaflow.sampling.fit import Fit
-from lbaflow.sampling.informed import Ensemble
+from lbaflow.sampling.stopping import Map, StoppingRule
+from lbaflow.spec.sampler import Sampler
 
 
 class Window(NamedTuple):
@@ -34,14 +34,14 @@ _HOPELESS = 5.0
 _KEPT = 2000
 # Node evaluations in one stretch of sampling: a few seconds, so that progress shows and checkpoints are frequent.
 _STRETCH = 5e6
-# Convergence is first judged at this many times the wanted ESS in draws, and then as the shortfall suggests.
+# Convergence is first judged at this many times the wanted ESS in draws, and then as the draws needed suggest.
 _FIRST_LOOK, _TRUST, _LEAST_GROWTH = 1.7, 0.6, 1.1
-# The share of the usual work that scales get, where the standard asks less of them.
+# The share of the usual work that scales get, where the rule asks less of them.
 _SIDE_CARE = 0.5
 
 
 class Snapshot(NamedTuple):
-    ensemble: Ensemble
+    chains: Chains
     draws: Draws
     window: int = 0
     """Of burn-in: the next to run."""
@@ -55,11 +55,11 @@ class Snapshot(NamedTuple):
 class AutoRun:
     """Each call of `step` does a little more, and leaves a `snapshot` from which to carry on."""
 
-    def __init__(self, likelihood: Likelihood, sampler: Sampler, seed: int, standard: Standard, run: Map) -> None:
-        self.likelihood, self.sampler, self.seed, self.standard, self.run = likelihood, sampler, seed, standard, run
-        ensemble = informed.start(likelihood, sampler.chains, seed, _SIDE_CARE if standard.focus else 1.0)
-        self.first_wanted = int(_FIRST_LOOK * standard.ess / sampler.chains) + 20
-        self.snapshot = Snapshot(ensemble, informed.advance(likelihood, ensemble, 0), wanted=self.first_wanted)
+    def __init__(self, likelihood: Likelihood, sampler: Sampler, seed: int, rule: StoppingRule, run: Map) -> None:
+        self.likelihood, self.sampler, self.seed, self.rule, self.run = likelihood, sampler, seed, rule, run
+        current = chains.start(likelihood, sampler.chains, seed, _SIDE_CARE if rule.focus else 1.0)
+        self.first_wanted = int(_FIRST_LOOK * rule.ess / sampler.chains) + 20
+        self.snapshot = Snapshot(current, chains.advance(likelihood, current, 0), wanted=self.first_wanted)
 
     @property
     def sampled(self) -> int:
@@ -83,12 +83,12 @@ class AutoRun:
         fit = Fit.of(
             self.likelihood.design, now.draws, self.sampler, self.seed, now.burn_in, now.burn_in + self.sampled
         )
-        shortfall = self.standard.worst_shortfall(fit, self.run)
-        if shortfall < 1:
+        draws_needed = self.rule.most_draws_needed(fit, self.run)
+        if draws_needed < 1:
             return replace(fit, converged=True)
         if spent:
-            raise NotConvergedError(describe_failure(fit, self.standard), fit)
-        self._plan_more(shortfall)
+            raise NotConvergedError(describe_failure(fit, self.rule), fit)
+        self._plan_more(draws_needed)
         return None
 
     def _burn_in(self) -> None:
@@ -97,32 +97,32 @@ class AutoRun:
         people, size = now.draws.person.shape[2:]
         # There is more to learn of more parameters, and less room for error in learning of more people.
         length = int(length * max(1, size / 10) * np.clip((people / 10) ** 0.25, 1, 3))
-        ensemble = now.ensemble
-        draws = informed.advance(self.likelihood, ensemble, length, self.run, learning_rate=learning_rate, exact=exact)
+        current = now.chains
+        draws = chains.advance(self.likelihood, current, length, self.run, learning_rate=learning_rate, exact=exact)
         if now.window < len(_BURN_IN) - 1:
             later = Draws(*(part[:, length // 3 :] for part in draws))
-            ensemble = informed.retune(
-                self.likelihood, ensemble, later, explore=now.window > 0, rebalance=now.window > 1
-            )
-        self.snapshot = now._replace(ensemble=ensemble, window=now.window + 1, burn_in=now.burn_in + length)
+            current = chains.retune(self.likelihood, current, later, explore=now.window > 0, rebalance=now.window > 1)
+        self.snapshot = now._replace(chains=current, window=now.window + 1, burn_in=now.burn_in + length)
 
     def _sample(self) -> None:
         now = self.snapshot
-        cost = self.sampler.chains * (len(now.ensemble.target.summary.nodes.rt) + len(self.likelihood.nodes.rt) / 10)
+        cost = self.sampler.chains * (len(now.chains.target.surrogate.nodes.rt) + len(self.likelihood.nodes.rt) / 10)
         iterations = min(now.wanted - self.sampled, max(10, int(_STRETCH / cost)), 500)
-        new = informed.advance(self.likelihood, now.ensemble, -(-iterations // now.thin), self.run, now.thin)
+        new = chains.advance(self.likelihood, now.chains, -(-iterations // now.thin), self.run, now.thin)
         draws, thin = Draws(*(np.concatenate(parts, axis=1) for parts in zip(now.draws, new, strict=True))), now.thin
         if draws.person.shape[1] > max(_KEPT, 2 * self.first_wanted):
             draws, thin = Draws(*(part[:, 1::2].copy() for part in draws)), 2 * thin
         self.snapshot = now._replace(draws=draws, thin=thin)
 
-    def _plan_more(self, shortfall: float) -> None:
+    def _plan_more(self, draws_needed: float) -> None:
         now = self.snapshot
-        if self.sampled < now.patience or shortfall < _HOPELESS:
-            self.snapshot = now._replace(wanted=math.ceil(self.sampled * np.clip(_TRUST * shortfall, _LEAST_GROWTH, 2)))
+        if self.sampled < now.patience or draws_needed < _HOPELESS:
+            self.snapshot = now._replace(
+                wanted=math.ceil(self.sampled * np.clip(_TRUST * draws_needed, _LEAST_GROWTH, 2))
+            )
             return
         self.snapshot = Snapshot(
-            informed.retune(self.likelihood, now.ensemble, now.draws, explore=True, rebalance=True),
+            chains.retune(self.likelihood, now.chains, now.draws, explore=True, rebalance=True),
             Draws(*(part[:, :0] for part in now.draws)),
             window=len(_BURN_IN) - 1,
             burn_in=now.burn_in + self.sampled,

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lbaflow.model.likelihood import Likelihood, evaluate_at
-from lbaflow.numerics.arrays import Floats, Integers
-from lbaflow.sampling.summary import summary_nodes
+from lbaflow.observation.likelihood import Likelihood, evaluate_at
+from lbaflow.simd.arrays import Floats, Integers
+from lbaflow.surrogate.nodes import surrogate_nodes
 
 _NEWTON_STEPS = 40
 _STEP_LENGTHS = np.array([0, 1, 0.3, 0.05])
@@ -18,7 +18,7 @@ _HOPEFUL_STEPS = 10
 
 
 class Modes(NamedTuple):
-    """For each guess and person, in coordinates that are logs for truncated parameters."""
+    """For each start and person, in coordinates that are logs for truncated parameters."""
 
     position: Floats
     root: Floats
@@ -32,7 +32,7 @@ class Climber:
     def __init__(self, likelihood: Likelihood, mean: Floats, variance: Floats) -> None:
         self.likelihood, self.truncated = likelihood, likelihood.design.truncated
         self.people = np.arange(len(likelihood.design.subjects))
-        self.nodes = summary_nodes(likelihood, np.ones(len(self.people)), np.float64)
+        self.nodes = surrogate_nodes(likelihood, np.ones(len(self.people)), np.float64)
         shape = (len(self.people), len(self.truncated))
         self.mean, self.variance = np.broadcast_to(mean, shape), np.broadcast_to(variance, shape)
 
@@ -45,11 +45,11 @@ class Climber:
     def height(self, people: Integers, position: Floats) -> Floats:
         values = self.values(position)
         log_prior = self.truncated * position - 0.5 * (values - self.mean[people]) ** 2 / self.variance[people]
-        return evaluate_at(self.likelihood.race, self.nodes, people, values).total + log_prior.sum(axis=-1)
+        return evaluate_at(self.likelihood.model, self.nodes, people, values).total + log_prior.sum(axis=-1)
 
-    def climb(self, guesses: Floats) -> Modes:
-        """From values (guess, person, parameter)."""
-        position, whose = self.position(guesses), np.broadcast_to(self.people, guesses.shape[:2])
+    def climb(self, initial: Floats) -> Modes:
+        """From values (start, person, parameter)."""
+        position, whose = self.position(initial), np.broadcast_to(self.people, initial.shape[:2])
         height, gain = np.empty((2, *whose.shape))
         root, active = np.empty((*position.shape, position.shape[2])), np.ones(whose.shape, bool)
         for _ in range(_NEWTON_STEPS):
@@ -63,7 +63,7 @@ class Climber:
 
     def _gradient(self, people: Integers, position: Floats) -> Floats:
         values = self.values(position)
-        gradient = evaluate_at(self.likelihood.race, self.nodes, people, values, gradient=True).gradient
+        gradient = evaluate_at(self.likelihood.model, self.nodes, people, values, gradient=True).gradient
         gradient = np.nan_to_num(gradient, posinf=0, neginf=0) - (values - self.mean[people]) / self.variance[people]
         return np.where(self.truncated, gradient * values + 1, gradient)
 

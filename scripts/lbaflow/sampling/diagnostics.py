@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft
 from scipy.special import ndtri
 
-from lbaflow.numerics.arrays import Floats
+from lbaflow.simd.arrays import Floats
 
 # Numbers worked on at once: this bounds the memory, and stays in the cache.
 _BLOCK = 2**17

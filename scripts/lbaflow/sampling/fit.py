@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from lbaflow.model.design import Design
-from lbaflow.model.population import Floats, group_values
-from lbaflow.model.spec import EVERYBODY, Sampler
+from lbaflow.design.design import Design
+from lbaflow.population.prior import Floats, group_values
+from lbaflow.spec.model import EVERYBODY
+from lbaflow.spec.sampler import Sampler
 
 GroupValue = Literal["mean", "location"]
 

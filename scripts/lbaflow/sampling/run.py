@@ -5,16 +5,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from lbaflow.design.design import Design
 from lbaflow.errors import NotConvergedError
-from lbaflow.model.design import Design
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.model.spec import Sampler
+from lbaflow.observation.likelihood import Likelihood
 from lbaflow.sampling import checkpoint as checkpoints
 from lbaflow.sampling.auto import AutoRun
-from lbaflow.sampling.convergence import Standard
+from lbaflow.sampling.de_mcmc import DeMcmcRun
 from lbaflow.sampling.fit import Fit
-from lbaflow.sampling.published import EvolutionRun
+from lbaflow.sampling.stopping import StoppingRule
+from lbaflow.simd.compiling import COMPILED
 from lbaflow.sources import source_hash
+from lbaflow.spec.sampler import Sampler
 
 _SECONDS_BETWEEN_REPORTS = 5.0
 # Saving may take up to this share of the time.
@@ -29,18 +30,18 @@ def fit_design(
     threads: int = 1,
     checkpoint: Path | None = None,
     progress: Callable[[str], None] | None = None,
-    standard: Standard | None = None,
+    rule: StoppingRule | None = None,
 ) -> Fit:
     """Sample the design's posterior. The draws depend on the design, the sampler and the seed alone.
 
     Carries on from `checkpoint` if this same run left it, and keeps it up to date. Raises NotConvergedError if the
     default sampler spends its budget.
     """
-    standard = standard or Standard(sampler.ess)
+    rule = rule or StoppingRule(sampler.ess)
     with ThreadPoolExecutor(threads) as pool:
-        kind = AutoRun if sampler.method == "auto" else EvolutionRun
-        run = kind(Likelihood(design), sampler, seed, standard, pool.map if threads > 1 else map)
-        fingerprint = _fingerprint(design, sampler, seed, standard) if checkpoint else ""
+        kind = AutoRun if sampler.method == "auto" else DeMcmcRun
+        run = kind(Likelihood(design), sampler, seed, rule, pool.map if threads > 1 else map)
+        fingerprint = _fingerprint(design, sampler, seed, rule) if checkpoint else ""
         if checkpoint:
             run.snapshot = checkpoints.restore(checkpoint, fingerprint, run.snapshot)
         next_report = next_save = time.monotonic() + _SECONDS_BETWEEN_REPORTS
@@ -59,7 +60,7 @@ def fit_design(
     return fit
 
 
-def _fingerprint(design: Design, sampler: Sampler, seed: int, standard: Standard) -> str:
+def _fingerprint(design: Design, sampler: Sampler, seed: int, rule: StoppingRule) -> str:
     """All that the draws depend on. The budget is not part of it, so that a larger one carries on."""
     settings = (design.spec.model_dump_json(), design.cells, sampler.model_dump_json(exclude={"max_iterations"}))
-    return repr((*settings, design.data_hash, seed, standard, source_hash("model", "numerics", "sampling")))
+    return repr((*settings, design.data_hash, seed, rule, source_hash(*COMPILED, "design", "observation", "sampling")))

@@ -1,13 +1,13 @@
-"""Where chains start: scattered about each person's modes, which are climbed to from rough, random guesses."""
+"""Where chains start: scattered about each person's modes, which are climbed to from rough, random values."""
 
 import numpy as np
 
 from lbaflow.errors import InputError
-from lbaflow.model.likelihood import Likelihood
-from lbaflow.numerics.arrays import Floats
+from lbaflow.observation.likelihood import Likelihood
+from lbaflow.population.hierarchy import hierarchy_of
 from lbaflow.sampling.climbing import MINOR_MODE, Climber, Modes
-from lbaflow.sampling.guesses import unusual_guesses, usual_guesses
-from lbaflow.sampling.priors import hierarchy_of
+from lbaflow.sampling.initial_values import unusual_values, usual_values
+from lbaflow.simd.arrays import Floats
 
 # Modes that are nearly as good as the best still get chains, so that R-hat shows it if they do not mix.
 _TEMPERATURE = 2.0
@@ -23,9 +23,9 @@ def lone_climber(likelihood: Likelihood) -> Climber:
 
 
 def starting_modes(climber: Climber, chains: int, rng: np.random.Generator) -> Modes:
-    """Each chain chooses, by their mass, between the mode of its own usual guess and those of the unusual ones."""
-    guesses = np.concatenate([_possible_guesses(climber, chains, rng), unusual_guesses(climber.likelihood, rng)])
-    found = climber.climb(guesses)
+    """Each chain chooses, by their mass, between the mode of its own usual values and those of the unusual ones."""
+    initial = np.concatenate([_possible_values(climber, chains, rng), unusual_values(climber.likelihood, rng)])
+    found = climber.climb(initial)
     is_major = found.height > found.height.max(axis=0) - MINOR_MODE
     log_mass = np.where(is_major, found.height + np.linalg.slogdet(found.root)[1], -np.inf)
     appeal = log_mass + _TEMPERATURE * rng.gumbel(size=(chains, *log_mass.shape))
@@ -43,15 +43,15 @@ def scatter(climber: Climber, modes: Modes, spread: float, rng: np.random.Genera
     return climber.values(modes.position + offset)
 
 
-def _possible_guesses(climber: Climber, count: int, rng: np.random.Generator) -> Floats:
-    values = usual_guesses(climber.likelihood, count, rng)
+def _possible_values(climber: Climber, count: int, rng: np.random.Generator) -> Floats:
+    values = usual_values(climber.likelihood, count, rng)
     for _ in range(_ATTEMPTS):
         impossible = ~np.isfinite(climber.height(climber.people, climber.position(values)))
         if not impossible.any():
             return values
-        values[impossible] = usual_guesses(climber.likelihood, count, rng)[impossible]
+        values[impossible] = usual_values(climber.likelihood, count, rng)[impossible]
     subject = climber.likelihood.design.subjects[np.argmax(impossible.any(axis=0))]
     raise InputError(
-        f"the model gives subject {subject}'s trials no chance at all. If t0 is fixed, it must lie below every RT; "
-        "lower it, raise the lower end of rt_window, or add contaminants"
+        f"the model gives subject {subject}'s trials no chance at all. A fixed non-decision time must lie below "
+        "every RT; lower it, raise the lower end of rt_window, or add contaminants"
     )

@@ -9,13 +9,15 @@ import pandas as pd
 import xarray as xr
 
 from lbaflow import __version__
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError
 from lbaflow.files import atomic
-from lbaflow.model.design import Design
-from lbaflow.model.spec import ModelSpec, Sampler
 from lbaflow.sampling.fit import Fit
+from lbaflow.spec.model import ModelSpec
+from lbaflow.spec.sampler import Sampler
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 lacks some of the model's settings, whose defaults are its values, and never has time-outs."""
 
 
 def to_datatree(fit: Fit) -> xr.DataTree:

@@ -10,7 +10,7 @@ from lbaflow.trials.tails import tails_of
 
 USUAL_CUT = 0.3
 NEXT_TO_NOTHING = 0.01
-# The empty stretch before the leading edge is what tells t0 from B, so a lowered cut stays well clear of the edge.
+# The empty stretch before the leading edge is what pins the non-decision time, so a lowered cut stays clear of it.
 _CLEARANCE = 2 / 3
 # No decision is quicker than 100 ms, unless the whole task is: then none takes under a quarter of the median.
 _QUICKEST, _QUICKEST_SHARE = 0.1, 0.25

@@ -9,7 +9,7 @@ from scipy.special import gammaincc
 
 from lbaflow.config.messages import listing
 from lbaflow.errors import InputError
-from lbaflow.model.spec import EVERYBODY
+from lbaflow.spec.model import EVERYBODY
 from lbaflow.trials.tails import FEWEST, Floats, tails_of
 
 # Evidence, in log units, that RTs end abruptly; and that a few slower ones are faults of recording.

@@ -7,25 +7,25 @@ import numpy as np
 import pandas as pd
 
 from lbaflow.config.schema import Study
+from lbaflow.design.design import Design, responded
 from lbaflow.errors import InputError
-from lbaflow.model.design import Design
-from lbaflow.model.formula import factors_of
-from lbaflow.model.spec import FAMILIES, ModelSpec
+from lbaflow.spec.formula import factors_of
+from lbaflow.spec.model import ModelSpec
 
 _MANY_ERRORS = 5
 
 
 def designs_of(study: Study, task: str, trials: pd.DataFrame) -> dict[str, Design]:
-    _check_not_outcomes(trials, list(study.tasks[task].factors))
+    _check_not_outcomes(responded(trials), list(study.tasks[task].factors))
     designs = {}
     for model in study.tasks[task].models:
         try:
             _check_within_people(trials, study.spec(task, model))
             designs[model] = Design.of(trials, study.spec(task, model))
             _check_groups(designs[model])
-            _check_fixed_t0(designs[model])
+            _check_fixed_non_decision(designs[model])
             if designs[model].responses:
-                _check_stimuli(trials)
+                _check_stimuli(responded(trials))
         except InputError as error:
             raise InputError(f"model {model}: {error}") from None
     return designs
@@ -50,7 +50,7 @@ def _check_not_outcomes(trials: pd.DataFrame, factors: Sequence[str]) -> None:
 
 
 def _check_within_people(trials: pd.DataFrame, spec: ModelSpec) -> None:
-    for name in filter(spec.factors.__contains__, factors_of(spec, *FAMILIES)):
+    for name in filter(spec.factors.__contains__, factors_of(spec, *spec.declared)):
         pairs = trials[["subject", name]].drop_duplicates()
         if pairs["subject"].is_unique and pairs[name].nunique() > 1:
             raise InputError(
@@ -73,11 +73,14 @@ def _check_groups(design: Design) -> None:
             )
 
 
-def _check_fixed_t0(design: Design) -> None:
-    t0, rt, guesses = design.spec.formula("t0"), design.trials["rt"], design.spec.contaminants
+def _check_fixed_non_decision(design: Design) -> None:
+    rt, guesses = design.trials["rt"].dropna(), design.spec.contaminants
     unguessable = rt[~rt.between(*guesses.range)] if guesses and guesses.rate else rt
-    if not isinstance(t0, str) and t0 >= min(rt.median(), unguessable.min()):
-        raise InputError(f"t0 is fixed at {t0:g} s, but RTs start at {rt.min():g} s. Lower it, or raise rt_window")
+    for key in design.spec.model_family.named("non_decision"):
+        if not isinstance(time := design.spec.formula(key), str) and time >= min(rt.median(), unguessable.min()):
+            raise InputError(
+                f"{key} is fixed at {time:g} s, but RTs start at {rt.min():g} s. Lower it, or raise rt_window"
+            )
 
 
 def _check_stimuli(trials: pd.DataFrame) -> None:

@@ -11,7 +11,7 @@ from lbaflow.config.messages import listing, suggestion
 from lbaflow.config.names import label_text
 from lbaflow.config.reading import FileFormat, Reading
 from lbaflow.errors import InputError
-from lbaflow.model.spec import AUTO
+from lbaflow.spec.model import AUTO
 from lbaflow.trials.formats import read_table
 from lbaflow.trials.limits import MAX_TRIALS
 from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings

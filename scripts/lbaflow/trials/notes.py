@@ -6,7 +6,7 @@ from scipy.special import bdtr
 
 from lbaflow.config.messages import listing
 from lbaflow.config.reading import Reading
-from lbaflow.model.spec import AUTO
+from lbaflow.spec.model import AUTO
 from lbaflow.trials.cut import NEXT_TO_NOTHING
 from lbaflow.trials.gather import UNUSED_GROUP, given
 from lbaflow.trials.outcomes import matches

@@ -9,17 +9,17 @@ import pandas as pd
 
 from lbaflow.config.messages import listing
 from lbaflow.config.names import label_text
-from lbaflow.config.reading import Reading
+from lbaflow.config.reading import MAX_CHOICES, Reading
+from lbaflow.design.design import natural_order, responded
 from lbaflow.errors import InputError
-from lbaflow.model.design import natural_order
-from lbaflow.model.spec import EVERYBODY
+from lbaflow.spec.model import AUTO, EVERYBODY
 from lbaflow.trials.gather import gather, given, place, read_files
 from lbaflow.trials.limits import MAX_PEOPLE
 from lbaflow.trials.notes import notes_on, notes_on_cuts, notes_on_rows
 from lbaflow.trials.outcomes import check_unit, matches, outcomes_of, score_responses
 from lbaflow.trials.store import LATE
 from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
-from lbaflow.trials.window import window_of
+from lbaflow.trials.window import limits_of_time_outs, window_of
 
 KEPT = "kept"
 _RESPONDED = "has: response"
@@ -41,7 +41,7 @@ class Prepared(NamedTuple):
     """subject, reason, count: how many of whose rows were left out, and why."""
     notes: list[str]
     late: pd.DataFrame
-    """subject, group, the factors and a count, of the trials that passed a deadline."""
+    """subject, group, the factors and a count, of the time-outs that were left out."""
     deadline: str = ""
     """How deadlines were found, as a sentence; empty if none was."""
 
@@ -87,14 +87,32 @@ def prepare(
     notes += window.notes + notes_on_cuts(sieve.rows, reading)
     sieve.leave_out("too_fast", sieve.rows["rt"] < sieve.rows["window_low"])
     too_slow = sieve.rows["rt"] > sieve.rows["window_high"]
-    # A limit that mostly cuts responses is the analyst's choice and no deadline, so nothing is checked against it.
-    late = pd.concat([time_outs, sieve.rows[too_slow]]) if len(time_outs) > too_slow.sum() else time_outs[:0]
-    late = late.groupby(cell).size().reset_index(name=LATE)
+    time_outs = time_outs.assign(**limits_of_time_outs(time_outs, sieve.rows, conditions, window, reading))
+    late = {"no_response": time_outs, "too_slow": sieve.rows[too_slow]}
     sieve.leave_out("too_slow", too_slow)
+    responses, censors = (
+        sieve.rows,
+        reading.time_outs == "censored" or (reading.time_outs == AUTO and len(time_outs) > 0),
+    )
+    for reason, rows in late.items() if censors else ():
+        sieve.take_back(reason, _censored(rows, responses))
+    # A limit that mostly cuts responses is the analyst's choice and no deadline, so nothing is checked against it.
+    uncensored = pd.concat(late.values()) if not censors and len(time_outs) > too_slow.sum() else time_outs[:0]
     counts, trials = sieve.counts(), _tidied(sieve.rows, reading, groups)
     exclusions = counts.reset_index(names="subject").melt("subject", list(REASONS), "reason", "count")
     exclusions = exclusions[exclusions["count"] > 0].reset_index(drop=True)
-    return Prepared(trials, exclusions, notes + notes_on(trials, counts, reading), late, window.deadline)
+    notes += notes_on(responded(trials), counts, reading)
+    return Prepared(trials, exclusions, notes, uncensored.groupby(cell).size().reset_index(name=LATE), window.deadline)
+
+
+def _censored(late: pd.DataFrame, responses: pd.DataFrame) -> pd.DataFrame:
+    """As trials with no RT. Somebody who never responded cannot be fitted, nor can a trial of an unknown stimulus."""
+    usable = late["subject"].isin(responses["subject"].unique())
+    if {"stimulus", "response"} <= set(responses.columns):
+        usable &= late["stimulus"].isin(responses["stimulus"].unique()) | (
+            responses["stimulus"].nunique() > MAX_CHOICES
+        )
+    return late[usable].assign(rt=np.nan, correct=0, **({"response": ""} if "response" in late else {}))
 
 
 class _Sieve:
@@ -111,6 +129,10 @@ class _Sieve:
             lost = ", ".join(f"{int(own.sum()):,} {why}" for why, own in self._left_out.items() if own.any())
             raise InputError(f"no trial is left ({lost}). Check the task's columns, filters and rt_window")
         self.rows = self.rows[~unwanted] if unwanted.any() else self.rows
+
+    def take_back(self, reason: str, rows: pd.DataFrame) -> None:
+        self._left_out[reason] = self._left_out[reason].sub(rows["subject"].value_counts(), fill_value=0)
+        self.rows = pd.concat([self.rows, rows]) if len(rows) else self.rows
 
     def counts(self) -> pd.DataFrame:
         """By subject: the rows kept, and those left out for each reason."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lbaflow.config.schema import Config
 from lbaflow.config.task import is_url
+from lbaflow.design.design import Design
 from lbaflow.errors import InputError
-from lbaflow.model.design import Design
 from lbaflow.trials.designs import designs_of
 from lbaflow.trials.locate import local_files
 from lbaflow.trials.preprocess import Prepared, preprocess

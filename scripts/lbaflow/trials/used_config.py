@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lbaflow.config.schema import Config
-from lbaflow.model.defaults import with_defaults
+from lbaflow.design.defaults import with_defaults
 
 
 def used_config(settings: Mapping[str, Any], rts: Mapping[tuple[str, str], pd.Series]) -> dict[str, Any]:
@@ -17,9 +17,13 @@ def used_config(settings: Mapping[str, Any], rts: Mapping[tuple[str, str], pd.Se
         own, priors = used["studies"][name], []
         for task in (task for task in study.tasks if (name, task) in rts):
             spec = with_defaults(study.spec(task, next(iter(study.tasks[task].models))), rts[name, task])
-            own["tasks"][task] |= spec.model_dump(mode="json", include={"time_scale", "contaminants"})
+            own["tasks"][task] |= spec.model_dump(
+                mode="json", include={"time_scale", "contaminants", "time_outs", "omissions"}
+            )
             priors.append(spec.model_dump(mode="json")["priors"])
         # A prior that differs between tasks follows from their time scales.
         if len(priors) == len(study.tasks):
-            own["priors"] |= {key: prior for key, prior in priors[0].items() if all(p[key] == prior for p in priors)}
+            own["priors"] |= {
+                key: prior for key, prior in priors[0].items() if all(p.get(key) == prior for p in priors)
+            }
     return used

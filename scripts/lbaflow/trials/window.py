@@ -8,7 +8,7 @@ import pandas as pd
 
 from lbaflow.config.reading import LONGEST_TYPICAL_RT, Reading
 from lbaflow.errors import InputError
-from lbaflow.model.spec import AUTO
+from lbaflow.spec.model import AUTO
 from lbaflow.trials.cut import NEXT_TO_NOTHING, default_cut
 from lbaflow.trials.deadlines import Deadlines, check_time_outs, find_deadlines
 from lbaflow.trials.gather import DEADLINE, GIVEN, given, place
@@ -19,6 +19,8 @@ from lbaflow.trials.text import is_missing, numbers
 class Window(NamedTuple):
     limits: pd.DataFrame
     """window_low and window_high of each response, in seconds."""
+    columns: dict[str, str]
+    """For each of those that is read from a column, that column."""
     notes: list[str]
     deadline: str = ""
     """How the upper limits were found, as a sentence; empty if they were stated."""
@@ -29,11 +31,13 @@ def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, cell: Sequence[s
     low, high = reading.rt_window
     lower = default_cut(responses, cell) if low == AUTO else _stated(responses, low, 0.0, reading)
     limits = pd.DataFrame({"window_low": lower, "window_high": np.inf}, responses.index)
+    columns = {end: given(own) for end, own in zip(limits, (low, high), strict=True) if own in reading.window_columns}
     notes, how = [], ""
     if high not in (AUTO, None):
         limits["window_high"] = _stated(responses, high, np.inf, reading)
     elif column := _deadline_column(responses, reading):
         limits["window_high"] = _times(responses[column], reading).fillna(np.inf)
+        columns["window_high"] = column
         how = f"Each trial's deadline was read from the column {column.removeprefix(DEADLINE)}."
     if (closed := limits["window_low"] >= limits["window_high"]).any():
         raise InputError(f"{place(responses, closed)}: rt_window's upper limit is not above its lower one")
@@ -52,7 +56,20 @@ def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, cell: Sequence[s
                 f"RTs end abruptly at {found.limit.min():g} s, as if later trials were missing, but rt_window states "
                 "no upper limit. That biases the estimates; with `auto` in place of null, the limit is found."
             )
-    return Window(limits, notes, how)
+    return Window(limits, columns, notes, how)
+
+
+def limits_of_time_outs(
+    time_outs: pd.DataFrame, responses: pd.DataFrame, cell: Sequence[str], window: Window, reading: Reading
+) -> pd.DataFrame:
+    """From their own row where a limit is in a column, or else those of the responses that are most like them."""
+    limits = pd.DataFrame(np.nan, time_outs.index, window.limits.columns)
+    for end, column in window.columns.items():
+        limits[end] = _times(pd.concat([responses[column], time_outs[column]]), reading).iloc[len(responses) :]
+    for alike in (["subject", *cell], list(cell), ["subject"]):
+        theirs = responses.groupby(alike)[list(limits)].max()
+        limits = limits.fillna(time_outs[alike].join(theirs, on=alike)[list(limits)])
+    return limits.fillna(window.limits.max())
 
 
 def _stated(

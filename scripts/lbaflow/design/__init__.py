@@ -1,0 +1,1 @@
+"""A model laid over trials: its people, cells and free parameters."""

@@ -1,1 +1,0 @@
-"""From formulas, priors and trials to a design, its likelihood and its simulator."""

@@ -1,1 +1,0 @@
-"""Compiled numerics. Nothing here knows of files, pandas or config."""

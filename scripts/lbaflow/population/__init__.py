@@ -1,0 +1,1 @@
+"""The prior over people, and the updates of its locations and scales."""

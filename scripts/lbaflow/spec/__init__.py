@@ -1,0 +1,1 @@
+"""The settings that define a posterior. Imports no numerical library."""

@@ -1,0 +1,1 @@
+"""Cheap stand-ins for each person's likelihood."""
