@@ -37,5 +37,9 @@ onstart:
     set_aside_old_results()
 
 
+onsuccess:
+    point_to_report()
+
+
 onerror:
     show_job_errors()

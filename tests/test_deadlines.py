@@ -82,12 +82,28 @@ def test_time_outs_logged_at_one_conditions_deadline_are_never_fitted(trials, tm
     task, survey = drafted(tmp_path, table)
     assert task.rt_window == ("auto", {"cue": {"one": None, "two": 0.76}})
     assert survey.prepared.trials.groupby("cue")["window_high"].max().tolist() == [np.inf, 0.76]
+    assert "rightly left out" in str(survey.prepared.notes)
 
 
 def test_rival_models_in_python_get_the_same_trials_whatever_factors_they_name():
     table = trials_of(4, 200)
     table = timed_out(table, np.where(table["cue"] == "two", 0.7, 1.5))
     table["feedback"] = np.where(table["rt"] < 0.6, "good", "too slow")
-    with pytest.warns(UserWarning, match="differs by cue, and there"):
+    with pytest.warns(UserWarning, match="deadline differs by cue"):
         fits = {str(model): lbaflow.fit(table, model, sampler={"ess": 100}) for model in ({}, {"B": "1 + cue"})}
     assert np.isfinite(lbaflow.dic(fits)["dic"]).all()
+
+
+@pytest.mark.parametrize("recorded", [timed_out, absent])
+def test_a_stated_limit_is_obeyed_but_questioned_if_rts_end_before_it(trials, recorded):
+    table = recorded(trials, np.where(trials["cue"] == "two", 0.75, 2))
+    prepared = read(table, rt_window=["auto", 2])[0]
+    assert (prepared.trials["window_high"] == 2).all()
+    assert "end abruptly at 0.7" in str(prepared.notes)
+    assert "in seconds" in str(read(table, rt_window=["auto", {"cue": {"one": 2000, "two": 750}}])[0].notes)
+    assert not read(table, rt_window=["auto", {"cue": {"one": 2, "two": 0.75}}])[0].notes
+
+
+def test_slips_in_filters_are_pointed_out(trials):
+    assert "No trial is an error" in str(read(trials, keep={"correct": 1})[0].notes)
+    assert "no row has nobody" in str(read(trials, drop={"subject": [trials["subject"][0], "nobody"]})[0].notes)

@@ -70,6 +70,14 @@ def test_a_model_that_fits_about_as_well_without_the_difference_stops_the_claim(
     assert [(row["verdict"], row["dissenting"]) for row in verdicts] == [("difference", ""), ("unclear", "plain")]
 
 
+@pytest.mark.parametrize(("behind", "verdict"), [(2, "difference"), (-2, "unclear")])
+def test_two_changes_that_fit_no_better_than_one_do_not_stop_its_claim(rivals, behind, verdict):
+    one = rivals[0]
+    rows = pd.concat([one.main_contrasts.assign(parameter=name) for name in ("sensitivity", "t0")])
+    found = findings({"t": {"one": scored(one, 0), "two": scored(replace(one, main_contrasts=rows), behind)}})
+    assert found["verdict"].tolist() == [verdict, "unclear", "unclear"]
+
+
 def test_a_difference_must_be_clearer_the_more_are_tried(rivals):
     result = rivals[0]
     row = result.main_contrasts.assign(sd=result.main_contrasts["mean"] / (needed_sds(1) + 0.1))
@@ -131,6 +139,20 @@ def test_models_that_differ_only_in_by_group_have_no_winner_and_do_not_hide_a_di
     assert "conditions on the people" in sections["Which model"]["warnings"][0]
     assert "**" not in (tmp_path / "dic_table.md").read_text()
     assert "Caution is higher in b than in a" in sections["Findings"]["finding"]
+
+
+@pytest.mark.parametrize("by_group", [("vc", "ve"), ("A",)])
+def test_a_model_that_ties_groups_neither_vetoes_nor_estimates_their_difference(by_group):
+    design = simulated_design(groups=("a", "b"), group_sd="shared")
+    tied = design.of(design.trials, design.spec.model_copy(update={"by_group": by_group}))
+    values = true_values(design)[0] * 1.5 ** design.subject_group[:, None]
+    models = {
+        "free": scored(digest([scattered_fit(design, values)]), 5),
+        "tied": scored(digest([scattered_fit(tied)]), 0),
+    }
+    caution = findings({"t": models}).query("parameter == 'caution'")
+    assert caution[["verdict", "model"]].to_numpy().tolist() == [["difference", "free"]]
+    assert "t0" not in set(models["tied"].main_contrasts["parameter"])
 
 
 def test_loo_names_no_winner_among_them_either():

@@ -54,6 +54,11 @@ def set_aside_old_results():
         logger.warning(f"Results that are no longer current were moved to {folder}")
 
 
+def point_to_report():
+    if any(job.rule.name == "all" for job in workflow.dag.jobs):
+        logger.info(f"Open the report: {Path('results/report.html').absolute()}")
+
+
 def show_job_errors():
     """Repeats each failed job's message at the end of the console's output, where Snakemake's own does not bury it."""
     logs = sorted(Path(log) for job in workflow.scheduler.failed for log in job.log)

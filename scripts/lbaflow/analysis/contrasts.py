@@ -10,7 +10,15 @@ import pandas as pd
 
 from lbaflow.analysis.evidence import odds_category
 from lbaflow.analysis.intervals import mean_and_hdi
-from lbaflow.analysis.measures import Levels, by_condition, free_kinds, kind_factors, measure_name, measures
+from lbaflow.analysis.measures import (
+    Levels,
+    by_condition,
+    differs_by_group,
+    free_kinds,
+    kind_factors,
+    measure_name,
+    measures,
+)
 from lbaflow.analysis.odds import are_independent, group_draws, group_pairs, is_same, odds_larger
 from lbaflow.analysis.records import KINDS, MAIN_MEASURES
 from lbaflow.model.design import Design
@@ -72,7 +80,10 @@ def main_contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_l
             changes = {group: own[effect] for group, own in effects.items()}
             rows += [_factor_row(effect) | row for row in _within_groups({EVERYBODY: _average(changes.values())})]
             rows += _interactions(effect, changes, independent)
-    return _table(rows, odds_labels)
+    # Tied groups' means can still differ a little, through their SDs.
+    return _table(
+        [row for row in rows if row["kind"] == "factor" or differs_by_group(design, row["parameter"])], odds_labels
+    )
 
 
 def _average(parts: Collection[Floats]) -> Floats:

@@ -46,24 +46,32 @@ def _of_task(task: str, models: Mapping[str, Digest]) -> list[dict[str, Any]]:
             tested.setdefault(tuple("" if pd.isna(row[key]) else row[key] for key in _WHAT), {})[name] = row | {
                 "model": name
             }
+    outcomes = {name: models[name].score.outcome for name in plausible}
+    freest = [name for name, own in outcomes.items() if not any(map(own.ties_more_than, outcomes.values()))]
+    best = models[plausible[0]]
     converged = all(models[name].score.converged for name in plausible)
-    marks = {"task": task, "status": status(converged), "data": origin(models[plausible[0]].score.simulated)}
+    marks = {"task": task, "status": status(converged), "data": origin(best.score.simulated)}
     rows = []
     for what, by_model in tested.items():
         # DIC cannot see what groups share, so a model that only ties them has no say against their differing.
-        voters = [name for name in plausible if name in by_model or _has_a_say(what, models[name])]
+        heard = plausible if what[0] == "factor" else freest
+        voters = [name for name in heard if name in by_model or _has_a_say(what, models[name], best)]
         estimates = {name: by_model.get(name) for name in voters}
         rows.append(dict(zip(_WHAT, what, strict=True)) | marks | _judge(estimates, len(tested), converged))
     return sorted(rows, key=lambda row: (KINDS.index(row["kind"]), MAIN_MEASURES.index(row["parameter"])))
 
 
-def _has_a_say(what: tuple[str, ...], model: Digest) -> bool:
+def _has_a_say(what: tuple[str, ...], model: Digest, best: Digest) -> bool:
     """Of a model that lacks this difference: whether it does so because it has no such effect of the factor."""
-    named, own = dict(zip(_WHAT, what, strict=True)), model.main_contrasts
-    return (
-        named["kind"] != "group"
-        and not (own["factor"].eq(named["factor"]) & own["parameter"].eq(named["parameter"])).any()
-    )
+    named, own = dict(zip(_WHAT, what, strict=True)), _changes(model)
+    # Several changes together can mimic any one, so a model that needs more of them to fit no better is no rival.
+    is_rival = len(own) <= len(_changes(best))
+    return named["kind"] != "group" and (named["factor"], named["parameter"]) not in own and is_rival
+
+
+def _changes(model: Digest) -> set[tuple[str, str]]:
+    rows = model.main_contrasts.query("kind == 'factor'")
+    return set(zip(rows["factor"], rows["parameter"], strict=True))
 
 
 def _judge(estimates: Mapping[str, Mapping[str, Any] | None], comparisons: int, converged: bool) -> dict[str, Any]:

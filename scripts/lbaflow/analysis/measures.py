@@ -35,6 +35,13 @@ def free_kinds(design: Design) -> list[str]:
     ]
 
 
+def differs_by_group(design: Design, kind: str) -> bool:
+    """False where `by_group` ties all that a measure is made of."""
+    return any(
+        terms(design.spec.formula(family)) and design.spec.differs_by_group(family) for family in _families(kind)
+    )
+
+
 def kind_factors(design: Design, kind: str) -> list[str]:
     """The factors that a family or a derived measure depends on."""
     return factors_of(design.spec, *_families(kind))

@@ -38,6 +38,9 @@ class Outcome(NamedTuple):
         """DIC and LOO condition on the people, so they cannot rank two such models."""
         return self.structure == other.structure and self.by_group != other.by_group
 
+    def ties_more_than(self, other: Outcome) -> bool:
+        return self.structure == other.structure and set(self.by_group.split()) < set(other.by_group.split())
+
 
 def error_adjustments(task: str, outcomes: dict[str, Outcome]) -> dict[str, float]:
     """What each model's log likelihood gains on an error trial, to put all of a task's models on one outcome."""

@@ -40,7 +40,8 @@ class Draft:
         self._design(trials, self._subjects(trials))
         self.task["rt_window"] = (
             [AUTO, AUTO],
-            "The lowest and highest RT to keep, in seconds. If you know the deadline, put it in place of the second.",
+            "The lowest and highest RT to keep, in seconds. `auto` finds deadlines, even where they differ by "
+            "condition.",
         )
         self.set_models(fast_errors=False)
         if ORIGIN in table and (table[ORIGIN] == origin(simulated=True)).all():

@@ -65,7 +65,7 @@ def present_loo(loos: Mapping[str, Mapping[str, Path]], folder: Path, *, simulat
 def _verdict(rows: pd.DataFrame, is_behind: pd.Series) -> str:
     if len(rows) == 1:
         return f"Task {rows['task'].item()} has one model, whose elpd is {wording.number(rows['elpd'].item())}."
-    return verdict("PSIS-LOO", rows, rows["delta_se"], is_behind, "a clear lead")
+    return verdict("PSIS-LOO", rows, rows["delta_se"], is_behind, "a clear lead", "twice the error")
 
 
 def _pareto_warnings(rows: pd.DataFrame) -> list[str]:

@@ -50,7 +50,7 @@ def _sampling(digest: Digest, title: str) -> Section:
     rows = digest.convergence
     finding = (
         f"{'Converged' if digest.score.converged else 'Not converged'}: the highest R-hat is "
-        f"{rows['r_hat'].max():.3f}, and the lowest effective sample size is "
+        f"{rows['r_hat'].max():.4f}, and the lowest effective sample size is "
         f"{digest.lowest_ess:,.0f}."
     )
     traces = (

@@ -154,7 +154,7 @@ def convergence_table(digest: Digest) -> Table:
             "Iterations": rows["iterations"],
             "Burn-in": rows["burn_in"],
             "Draws kept": rows["draws"],
-            "Highest R-hat": rows["r_hat"].map("{:.3f}".format),
+            "Highest R-hat": rows["r_hat"].map("{:.4f}".format),
             "Lowest bulk ESS": rows["ess_bulk"].fillna(0).astype(int),
             "Lowest tail ESS": rows["ess_tail"].fillna(0).astype(int),
             "MPSRF, groups": rows["psrf_groups"],

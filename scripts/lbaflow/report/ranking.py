@@ -20,20 +20,29 @@ def dic_winners(dic: pd.DataFrame) -> pd.Series:
     return winners(dic, dic["delta"] > ERRORS_TO_CLEAR * dic["delta_mcse"])
 
 
-def verdict(criterion: str, rows: pd.DataFrame, error: pd.Series, is_ruled_out: pd.Series, clear: str) -> str:
+def verdict(
+    criterion: str, rows: pd.DataFrame, error: pd.Series, is_ruled_out: pd.Series, clear: str, needed: str
+) -> str:
     """Of one task's two or more models. `error` is that of each one's `delta` from the best."""
     best, others = list(rows["model"][rows["preferred"]]), rows[~rows["preferred"]].sort_values("delta")
-    task, names = rows["task"].iloc[0], f"the model{'s' * (len(best) > 1)} {wording.listing(best)}"
+    task, names = rows["task"].iloc[0], _models(best)
     if others.empty:
         return f"In task {task}, {criterion} cannot choose among {names}."
     second = others.iloc[0]
     lead = f"{wording.number(second['delta'])} (error {wording.number(error[others.index[0]])})"
     if rivals := list(others["model"][~is_ruled_out[others.index]]):
         return (
-            f"In task {task}, {criterion} cannot separate {names} from {wording.listing(rivals)}. The lead over "
-            f"{second['model']} is {lead}."
+            f"In task {task}, {criterion} cannot separate {names} from {_models(rivals)}. The lead over "
+            f"{_models([second['model']])} is {lead}; it takes {needed} to rule a model out."
         )
-    return f"In task {task}, {criterion} prefers {names}, ahead of {second['model']} by {lead}, which is {clear}."
+    return (
+        f"In task {task}, {criterion} prefers {names}, ahead of {_models([second['model']])} by {lead}, which is "
+        f"{clear}."
+    )
+
+
+def _models(names: list[str]) -> str:
+    return f"the model{'s' * (len(names) > 1)} {wording.listing(names)}"
 
 
 def unrankable(criterion: str, outcomes: Mapping[str, Mapping[str, Outcome]]) -> list[str]:

@@ -84,7 +84,9 @@ def _verdict(task: str, rows: pd.DataFrame, odds_labels: bool) -> str:
     if rows["delta"].count() < 2:
         return f"In task {task}, too few models have a DIC to compare them."
     clear = "strong evidence" if odds_labels else "a clear lead"
-    return verdict("DIC", rows, rows["delta_mcse"], rows["strongly_worse"], clear)
+    return verdict(
+        "DIC", rows, rows["delta_mcse"], rows["strongly_worse"], clear, f"{STRONG_DIC_LEAD}, and twice the error,"
+    )
 
 
 def _doubts(dic: pd.DataFrame) -> list[str]:

@@ -31,12 +31,15 @@ class Deadlines(NamedTuple):
     """The columns by which they differ."""
 
 
-def find_deadlines(responses: pd.DataFrame, cell: Sequence[str], timed_out: bool) -> Deadlines:
+def find_deadlines(
+    responses: pd.DataFrame, cell: Sequence[str], timed_out: bool, stated: pd.Series | None = None
+) -> Deadlines:
     """A deadline is the slowest RT of the trials that share it. They share one until their RTs show otherwise."""
     order = np.argsort(responses["rt"].to_numpy(), kind="stable")
     rt = responses["rt"].to_numpy()[order]
-    strays = _strays(rt)
-    limit = np.full(len(rt), rt[-1 - strays] if timed_out or strays else np.inf)
+    strays = _strays(rt) if stated is None else 0
+    longest = rt[-1 - strays] if timed_out or strays else np.inf
+    limit = np.full(len(rt), longest) if stated is None else stated.to_numpy()[order]
     inside = slice(len(rt) - strays)
     codes = {name: pd.factorize(responses[name])[0][order][inside] for name in (*cell, "subject")}
     varying = [name for name in cell if codes[name].any()]

@@ -9,18 +9,16 @@ import pandas as pd
 from lbaflow.config.schema import Study
 from lbaflow.errors import InputError
 from lbaflow.model.design import Design
-from lbaflow.model.formula import factors_of
-from lbaflow.model.spec import FAMILIES, ModelSpec
 
 _MANY_ERRORS = 5
 
 
 def designs_of(study: Study, task: str, trials: pd.DataFrame) -> dict[str, Design]:
     _check_not_outcomes(trials, list(study.tasks[task].factors))
+    _check_within_people(trials, list(study.tasks[task].factors))
     designs = {}
     for model in study.tasks[task].models:
         try:
-            _check_within_people(trials, study.spec(task, model))
             designs[model] = Design.of(trials, study.spec(task, model))
             _check_groups(designs[model])
             _check_fixed_t0(designs[model])
@@ -49,8 +47,8 @@ def _check_not_outcomes(trials: pd.DataFrame, factors: Sequence[str]) -> None:
             )
 
 
-def _check_within_people(trials: pd.DataFrame, spec: ModelSpec) -> None:
-    for name in filter(spec.factors.__contains__, factors_of(spec, *FAMILIES)):
+def _check_within_people(trials: pd.DataFrame, factors: Sequence[str]) -> None:
+    for name in factors:
         pairs = trials[["subject", name]].drop_duplicates()
         if pairs["subject"].is_unique and pairs[name].nunique() > 1:
             raise InputError(

@@ -5,17 +5,24 @@ import pandas as pd
 from scipy.special import bdtr
 
 from lbaflow.config.messages import listing
-from lbaflow.config.reading import Reading
+from lbaflow.config.reading import Range, Reading
 from lbaflow.model.spec import AUTO
 from lbaflow.trials.cut import NEXT_TO_NOTHING
 from lbaflow.trials.gather import UNUSED_GROUP, given
 from lbaflow.trials.outcomes import matches
-from lbaflow.trials.text import is_missing
+from lbaflow.trials.piles import has_pile
+from lbaflow.trials.text import is_among, is_missing
 
 _LOSSES = ["no_response", "invalid_response", "too_fast", "too_slow"]
 # So many RTs in a row do not come twice by chance.
 _REPEATED_RUN = 20
 _WORTH_A_NOTE = 3
+_NO_ERRORS = (
+    "No trial is an error. If errors were removed, by `keep`, `drop` or beforehand, put them back: the model needs "
+    "them, and its estimates are wrong without them."
+)
+_UNUSED = ". Trials that are cut cannot inform the estimates; `auto` in its place keeps nearly all."
+_PILED = ". They include RTs that pile up at the end, as time-outs do, and those are rightly left out."
 
 
 def notes_on_rows(rows: pd.DataFrame, reading: Reading) -> list[str]:
@@ -24,6 +31,12 @@ def notes_on_rows(rows: pd.DataFrame, reading: Reading) -> list[str]:
         for name, met in matches(rows, reading.drop).items()
         if not met.any()
     ]
+    for name, wanted in reading.drop.items():
+        column = rows[given(name)].drop_duplicates()
+        values = () if isinstance(wanted, Range) else wanted
+        absent = [value for value in values if not is_among(column, [value]).any()]
+        if 0 < len(absent) < len(values):
+            notes.append(f"drop.{name}: no row has {listing(absent)}; found are {listing(column)}.")
     if (repeating := _with_repeated_runs(rows)).size:
         notes.append(
             f"These subjects have the same {_REPEATED_RUN} or more RTs in a row twice, and both copies are fitted: "
@@ -70,13 +83,13 @@ def notes_on_cuts(responses: pd.DataFrame, reading: Reading) -> list[str]:
                 f"The {end} limit that rt_window states left out {np.nan_to_num(errors):.1%} of errors and "
                 f"{right:.1%} of correct responses"
                 + f", and {shares['mean'].max():.1%} of the {kind} in {', '.join(levels)}" * bool(levels)
-                + ". Trials that are cut cannot inform the estimates; `auto` in its place keeps nearly all."
+                + (_PILED if end == "upper" and has_pile(responses, reading) else _UNUSED)
             )
     return notes
 
 
 def notes_on(trials: pd.DataFrame, counts: pd.DataFrame, reading: Reading) -> list[str]:
-    notes = []
+    notes = [_NO_ERRORS] if trials["correct"].all() else []
     lost = counts[_LOSSES].sum(axis=1)
     for subjects, what in [
         (counts.index[(lost > 0) & (counts["kept"] == 0)], "have no trial left, and are not fitted"),

@@ -14,7 +14,10 @@ from lbaflow.trials.tails import Floats
 _BAND, _NARROWEST_BAND = 0.02, 0.035
 _BANDS_BEFORE = 5
 _CHANCE = 0.005
-_ADVICE = "They look like time-outs, which must not be fitted as slow responses. Mark them under `no_response`, or"
+_ADVICE = (
+    "They look like time-outs, which must not be fitted as slow responses. Mark them with `no_response: {COLUMN: "
+    "VALUE}`, or"
+)
 
 
 class PileError(InputError):
@@ -56,6 +59,14 @@ def check_no_pile(trials: pd.DataFrame, reading: Reading) -> None:
                     f"{pile[0]} {whose}RTs pile up at {pile[1]:.3f} s. {_ADVICE} let the upper limit of `rt_window` "
                     "name a column that holds a time just before each trial's deadline"
                 )
+
+
+def has_pile(trials: pd.DataFrame, reading: Reading) -> bool:
+    try:
+        check_no_pile(trials, reading)
+    except InputError:
+        return True
+    return False
 
 
 def _limit_before(trials: pd.DataFrame, pile: float) -> float:

@@ -15,6 +15,8 @@ from lbaflow.trials.gather import DEADLINE, GIVEN, given, place
 from lbaflow.trials.piles import band, check_no_pile
 from lbaflow.trials.text import is_missing, numbers
 
+_FAR_BEYOND = 100
+
 
 class Window(NamedTuple):
     limits: pd.DataFrame
@@ -40,7 +42,11 @@ def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, cell: Sequence[s
     inside = responses["rt"].between(limits["window_low"], limits["window_high"])
     if inside.any():
         check_no_pile(responses.assign(window_high=limits["window_high"])[inside], reading)
-    if high in (AUTO, None) and not how:
+    if how:
+        notes.append(how)
+    elif high not in (AUTO, None):
+        notes += _doubts(responses[inside], limits["window_high"][inside], cell) if inside.any() else []
+    else:
         found = find_deadlines(responses, cell, timed_out=len(time_outs) > 0)
         if len(time_outs):
             check_time_outs(responses, found.limit, time_outs, cell)
@@ -48,11 +54,26 @@ def window_of(responses: pd.DataFrame, time_outs: pd.DataFrame, cell: Sequence[s
             limits["window_high"], how = found.limit, _found(responses, found, len(time_outs))
             notes.append(f"{how} State the real deadline under rt_window if you know it.")
         elif np.isfinite(found.limit).any():
-            notes.append(
-                f"RTs end abruptly at {found.limit.min():g} s, as if later trials were missing, but rt_window states "
-                "no upper limit. That biases the estimates; with `auto` in place of null, the limit is found."
-            )
+            notes.append(_unstated(found.limit.min(), "no upper limit"))
     return Window(limits, notes, how)
+
+
+def _doubts(responses: pd.DataFrame, stated: pd.Series, cell: Sequence[str]) -> list[str]:
+    """About a stated upper limit, which is obeyed all the same."""
+    notes, finite = [], stated[np.isfinite(stated)]
+    if finite.max() > _FAR_BEYOND * responses["rt"].max():
+        notes.append(f"rt_window is in seconds, and its limit of {finite.max():g} s is far beyond every RT.")
+    found = find_deadlines(responses, cell, timed_out=False, stated=stated).limit
+    if (early := found + band(found.to_numpy()) < stated).any():
+        notes.append(_unstated(found[early].min(), "a later limit for them"))
+    return notes
+
+
+def _unstated(end: float, stated: str) -> str:
+    return (
+        f"Some RTs end abruptly at {end:g} s, as they do at a deadline, but rt_window states {stated}. That biases the "
+        "estimates, and can make false findings. With `auto` as the upper limit, deadlines are found."
+    )
 
 
 def _stated(
@@ -107,6 +128,4 @@ def _found(responses: pd.DataFrame, found: Deadlines, time_outs: int) -> str:
     if len(found.by) == 1 and found.by != ["subject"]:
         by_level = found.limit.groupby(responses[found.by[0]].to_numpy()).max()
         which = ", ".join(f"{level}: {f'{end:g} s' if np.isfinite(end) else 'none'}" for level, end in by_level.items())
-    return (
-        f"{sign}. Where they stop short differs by {by}, and there the slowest RT was taken as the deadline ({which})."
-    )
+    return f"{sign}. The deadline differs by {by}, and was taken to be the slowest RT of each ({which})."
