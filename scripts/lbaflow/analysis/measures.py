@@ -29,6 +29,11 @@ def free_kinds(design: Design) -> list[str]:
     return [kind for kind in (*spec.declared, *spec.measures) if any(map(spec.is_free, _parts(design, kind)))]
 
 
+def differs_by_group(design: Design, kind: str) -> bool:
+    """False where `by_group` ties all that a measure is made of."""
+    return any(design.spec.is_free(key) and design.spec.differs_by_group(key) for key in _parts(design, kind))
+
+
 def kind_factors(design: Design, kind: str) -> list[str]:
     """The factors that a key or a derived measure depends on."""
     return factors_of(design.spec, *_parts(design, kind))

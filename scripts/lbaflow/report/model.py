@@ -50,7 +50,7 @@ def _sampling(fitted: ModelResults, title: str) -> Section:
     rows = fitted.convergence
     finding = (
         f"{'Converged' if fitted.score.converged else 'Not converged'}: the highest R-hat is "
-        f"{rows['r_hat'].max():.3f}, and the lowest effective sample size is "
+        f"{rows['r_hat'].max():.4f}, and the lowest effective sample size is "
         f"{fitted.lowest_ess:,.0f}."
     )
     traces = (

@@ -151,7 +151,7 @@ def convergence_table(fitted: ModelResults) -> Table:
             "Iterations": rows["iterations"],
             "Burn-in": rows["burn_in"],
             "Draws kept": rows["draws"],
-            "Highest R-hat": rows["r_hat"].map("{:.3f}".format),
+            "Highest R-hat": rows["r_hat"].map("{:.4f}".format),
             "Lowest bulk ESS": rows["ess_bulk"].fillna(0).astype(int),
             "Lowest tail ESS": rows["ess_tail"].fillna(0).astype(int),
             "MPSRF, groups": rows["psrf_groups"],

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lbaflow.families.interface import BLOCK, Density
+from lbaflow.families.lba import accumulator
 from lbaflow.families.lba.accumulator import Arrival, Heights, Scaled, Tails
-from lbaflow.numerics import accumulator
 from lbaflow.simd.arrays import Floats, Records, add_to
 from lbaflow.simd.compiling import inlined, macro
 from lbaflow.simd.lanes import WIDTH, Lanes, Mask, any_lane, filled, load, put, take, where
