@@ -43,21 +43,21 @@ def scalar_log_likelihood(values: Floats, cell: Integers, winner: Integers, rt: 
 def measure() -> list[Row]:
     design = reference_design("speed_accuracy")
     likelihood, people = Likelihood(design), np.arange(len(design.subjects))
-    race, seen, values = likelihood.race, likelihood.observations, np.tile(VALUES, (EVALUATIONS, len(people), 1))
+    model, seen, values = likelihood.model, likelihood.observations, np.tile(VALUES, (EVALUATIONS, len(people), 1))
     level = np.array([design.spec.factors["emphasis"].index(cell[0]) for cell in design.cells])
-    guess = guess_density(design.spec.contaminants, seen.rt) / 2
-    scalar = partial(scalar_log_likelihood, VALUES, level[seen.cell], seen.winner, seen.rt, guess)
-    plain = pack(race, design.spec.model_copy(update={"renormalise": False}), seen).nodes
-    np.testing.assert_allclose(scalar(), evaluate_at(race, plain, people, values[0]).total.sum(), rtol=1e-9)
+    guess = guess_density(design.spec.contaminants, seen.rt, 0.05) / 2
+    scalar = partial(scalar_log_likelihood, VALUES, level[seen.cell], seen.outcome, seen.rt, guess)
+    plain = pack(likelihood.layout, design.spec.model_copy(update={"renormalise": False}), seen).nodes
+    np.testing.assert_allclose(scalar(), evaluate_at(model, plain, people, values[0]).total.sum(), rtol=1e-9)
 
     single, surrogate = (
-        pack(race, design.spec, seen, np.float32).nodes,
+        pack(likelihood.layout, design.spec, seen, np.float32).nodes,
         surrogate_nodes(likelihood, np.ones(len(people))),
     )
     kernels: dict[str, Callable[[], object]] = {"scalar numba, double": lambda: [scalar() for _ in range(EVALUATIONS)]}
     for name, nodes in {"double": likelihood.nodes, "single": single, "single, on the surrogate": surrogate}.items():
-        kernels[f"vector, {name}"] = partial(evaluate_at, race, nodes, people, values)
-        kernels[f"vector, {name}, with gradient"] = partial(evaluate_at, race, nodes, people, values, gradient=True)
+        kernels[f"vector, {name}"] = partial(evaluate_at, model, nodes, people, values)
+        kernels[f"vector, {name}, with gradient"] = partial(evaluate_at, model, nodes, people, values, gradient=True)
     seconds = np.min([[timed(kernel)[1].cpu for kernel in kernels.values()] for _ in range(REPEATS)], axis=0)
     return [
         {"Kernel": name, "ns a trial": 1e9 * own / EVALUATIONS / len(seen.rt), "Times scalar": seconds[0] / own}

@@ -55,11 +55,12 @@ def log_likelihood_of(likelihood: Likelihood) -> Callable[[jax.Array], jax.Array
         for k, family in enumerate(("A", "B", "vc", "ve", "t0")):
             uses[design.sources(family, condition), cell, k] = 1
     (trial, weight), window = _rows_of(seen.run_starts(), len(seen.rt)), seen.window_starts()
-    rt, first, error = seen.rt[trial], trial[:, 0], seen.winner[trial[:, :1]] == 1
-    raced, alike = 1 - contaminants.rate if contaminants else 1.0, np.where(error, choices - 1, 1)
-    guess = guess_density(contaminants, rt.ravel()).reshape(rt.shape) * alike / choices
+    rt, first, error = seen.rt[trial], trial[:, 0], seen.outcome[trial[:, :1]] == 1
+    rate = float(contaminants.rate) if contaminants else 0.0
+    raced, alike = 1 - rate, np.where(error, choices - 1, 1)
+    guess = guess_density(contaminants, rt.ravel(), rate).reshape(rt.shape) * alike / choices
     ends = np.column_stack([seen.low[window], np.minimum(seen.high[window], 1e5)])
-    guessed, counts = guess_mass(contaminants, *ends.T), np.diff(window, append=len(seen.rt))
+    guessed, counts = guess_mass(contaminants, ends[:, 0], ends[:, 1], rate), np.diff(window, append=len(seen.rt))
 
     def log_likelihood(values: jax.Array) -> jax.Array:
         by_cell = jnp.einsum("pj,jck->kpc", values, uses)

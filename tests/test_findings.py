@@ -147,8 +147,8 @@ def test_a_model_that_ties_groups_neither_vetoes_nor_estimates_their_difference(
     tied = design.of(design.trials, design.spec.model_copy(update={"by_group": by_group}))
     values = true_values(design)[0] * 1.5 ** design.subject_group[:, None]
     models = {
-        "free": scored(digest([scattered_fit(design, values)]), 5),
-        "tied": scored(digest([scattered_fit(tied)]), 0),
+        "free": scored(analyse([scattered_fit(design, values)]), 5),
+        "tied": scored(analyse([scattered_fit(tied)]), 0),
     }
     caution = findings({"t": models}).query("parameter == 'caution'")
     assert caution[["verdict", "model"]].to_numpy().tolist() == [["difference", "free"]]

@@ -67,7 +67,7 @@ def contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_labels
 
 
 def main_contrasts(fits: Sequence[Fit], group_value: GroupValue = "mean", odds_labels: bool = False) -> pd.DataFrame:
-    """Of what the family's findings are about, each averaged over the conditions and groups that it does not compare."""
+    """Of the family's main measures, each averaged over the conditions and groups that it does not compare."""
     design, independent = fits[0].design, are_independent(fits)
     draws = group_draws(fits, group_value)
     rows = []

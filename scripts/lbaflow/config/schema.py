@@ -50,7 +50,7 @@ class Study(Settings):
     odds_labels: bool = False
     """Names odds as some papers do: positive above 3, substantial above 10, strong above 30, and so on."""
     priors: dict[str, PriorChange] = {}
-    """Changes to the default priors, by parameter. A name with levels, as the tables write it, changes that one alone."""
+    """Changes to the default priors, by parameter. A name with levels, as in the tables, changes that one alone."""
     sampler: Sampler = Sampler()
     """How each posterior is sampled."""
     positive_drift: bool = False

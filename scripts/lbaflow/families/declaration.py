@@ -1,4 +1,4 @@
-"""What a family says of itself. Config, design, sampler, simulator, tables and report read this, and name no parameter."""
+"""What a family says of itself. The rest of the package reads this, and names no parameter."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -10,9 +10,6 @@ from lbaflow.simd.arrays import Floats, Records
 from lbaflow.simd.compiling import dispatched
 from lbaflow.simd.lanes import Lanes
 
-LOADS = "families/*/implementation.py"
-"""Tells `workflow.code` what is imported by name."""
-
 NOBODY = -1
 """In place of an outcome: no response yet."""
 BLOCK = 12

@@ -47,7 +47,7 @@ class Plan(NamedTuple):
     history: Floats
     """(person, draw, parameter): burn-in draws, for crossover."""
     edges: Floats
-    """(person, point, parameter): points whose differences carry the non-decision time from one fast trial to another."""
+    """(person, point, parameter): points whose differences carry the non-decision time past a fast trial."""
     mixtures: ModeMixture
     step_scale: Floats
     """(person,): how fast each moves of their own accord while the locations move."""

@@ -1,4 +1,4 @@
-"""Drawing trials from exactly the distribution that the likelihood describes: window, guesses and time-outs included."""
+"""Drawing trials from the distribution that the likelihood describes: window, guesses and time-outs included."""
 
 import numpy as np
 import pandas as pd

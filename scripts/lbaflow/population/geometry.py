@@ -1,4 +1,4 @@
-"""The ground that a Hamiltonian trajectory runs over: the potential of people and locations, and the boundary at zero."""
+"""The potential energy of people and locations, and the boundary at zero, for Hamiltonian trajectories."""
 
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ def potential_of(target: Target, state: State, block: HmcBlock, force: Floats, g
 
 @compiled
 def glide(hierarchy: Hierarchy, state: State, block: HmcBlock, motion: Motion, time: float) -> float:
-    """Move straight for `time`, or until a boundary; return the time left, with that boundary's normal in `motion.force`."""
+    """Move straight for `time`, or to a boundary; return the time left, with its normal in `motion.force`."""
     size, people, of_slots = len(hierarchy.priors), len(hierarchy.group), slots_of(hierarchy, motion.velocity)
     rows = block.stop + len(state.location) if block.with_locations else block.stop
     free_time, hit_row, hit_j = time, -1, 0

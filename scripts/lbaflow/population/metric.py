@@ -1,7 +1,8 @@
 """The metric of Hamiltonian moves: how forces change momentum, and momentum becomes velocity.
 
-It comes from the Laplace approximation, so it adapts to the current scales. It is block-arrow, and costs time linear in the number
-of people. Its vectors are flat: a row of parameters for each person, then a slot for each group and parameter.
+It comes from the Laplace approximation, so it adapts to the current scales. It is block-arrow, and costs time linear in
+the number of people. Its vectors are flat: a row of parameters for each person, then a slot for each group and
+parameter.
 """
 
 import math

@@ -62,7 +62,7 @@ def centred_update(
 
 @inlined
 def _measure(target: Target, state: State, j: int, detached: Detached, measured: Measurements) -> float:
-    """What the Laplace approximation says of each person's value j, the boundary left out. Returns a typical variance, the boundary in."""
+    """Each person's untruncated Laplace approximation of value j. Returns a typical truncated variance."""
     laplace, prior, total_precision = target.laplace, target.hierarchy.priors[j], 0.0
     offset = scratch(len(target.hierarchy.priors), state.scale)
     for person in range(len(target.hierarchy.group)):
@@ -119,8 +119,9 @@ def marginal_update(
 ) -> None:
     """Walk the group level with the people integrated out of the Laplace approximation, then bring the people along.
 
-    Each keeps their quantile in the Laplace approximation, and their other parameters follow by regression. The walk has already
-    passed the Laplace approximation's test, Jacobian included, so what is left to test is how far the surrogate departs from it.
+    Each keeps their quantile in the Laplace approximation, and their other parameters follow by regression. The walk
+    has already passed the Laplace approximation's test, Jacobian included, so what is left to test is how far the
+    surrogate departs from it.
     """
     hierarchy, people, truncated = target.hierarchy, len(target.hierarchy.group), target.hierarchy.priors[j].truncated
     column = Column(scratch(len(state.scale), state.scale), scratch(len(state.scale), state.scale))

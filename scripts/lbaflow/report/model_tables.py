@@ -89,7 +89,7 @@ def differences_table(fitted: ModelResults) -> Table:
 
 
 def _merged(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for a parameter and the derived measures that differ by exactly as much, such as a threshold and caution."""
+    """One row for a parameter and the derived measures that differ by exactly as much."""
     if rows.empty:
         return rows
     same = rows.groupby([rows["comparison"], rows["group"], rows["mean"].round(10)])["parameter"]

@@ -1,7 +1,7 @@
 """Jumps between the modes of a sharp leading edge.
 
-Where the threshold is low, the density rises like a step after the non-decision time. If fast trials can also be guesses,
-the posterior then has a mode just under each of them, and gradients do not lead from one to the next.
+Where the threshold is low, the density rises like a step after the non-decision time. If fast trials can also be
+guesses, the posterior then has a mode just under each of them, and gradients do not lead from one to the next.
 """
 
 from typing import NamedTuple

@@ -35,7 +35,8 @@ _CROSSOVERS, _JUMPS, _REDRAWS, _MIXTURES, _NON_DECISION_JUMPS, _TRAJECTORIES = 0
 # An edge as sharp as a step has minor modes that burn-in is too short to find, so it gets more work unasked.
 _STEP_LIKE, _STEP_WEIGHT, _STEP_JUMPS = 0.8, 8, 2.5
 _DURATION_PER_REACH, _LONGEST_DURATION = 1.15, 20
-# A scale that needs more moves than this has a poor Laplace approximation, whose far proposals fail. The rest are short walks.
+# A scale that needs more moves than this has a poor Laplace approximation, whose far proposals fail.
+# The rest are short walks.
 _LONG_WALKS = 3
 _HISTORY_DRAWS = 100
 

@@ -130,7 +130,9 @@ def dispatched(name: str) -> Any:
     def call(owner: Any, *arguments: Any) -> Any:
         raise NotImplementedError("only compiled code can call this")
 
-    @numba.extending.overload(call, jit_options={"forceinline": True, **_INNER}, strict=False)
+    options: Any = {"forceinline": True, **_INNER}
+
+    @numba.extending.overload(call, jit_options=options, strict=False)
     def choose(owner: Any, *arguments: Any) -> Any:
         return getattr(owner.instance_class, name)
 

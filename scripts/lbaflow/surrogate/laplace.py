@@ -75,7 +75,7 @@ def build_covariance(covariance: Floats, curvature: Floats, scale: Floats) -> No
 def marginal_slope(
     slope: Floats, curvature: Floats, offset: Floats, scale: Floats, j: int, regression: Floats
 ) -> float:
-    """The log likelihood's slope in value j at the Laplace approximation's centre, with the other parameters integrated out.
+    """The log likelihood's slope in value j at the centre, with the other parameters integrated out.
 
     `offset` is the locations less that centre, and 0 for j.
     """

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -52,7 +52,8 @@ def _with_time_outs(points: Observations, late: Observations) -> Observations:
     """A window's time-outs are all alike, so one node stands for them exactly."""
     starts = late.window_starts()
     late = late.take(starts)._replace(weight=np.add.reduceat(late.weight, starts))
-    both = Observations(*map(np.concatenate, zip(points, late, strict=True)))
+    columns: list[Any] = [np.concatenate(pair) for pair in zip(points, late, strict=True)]
+    both = Observations(*columns)
     return both.take(both.order())
 
 
@@ -69,7 +70,7 @@ def _budgets(lengths: list[int], fineness: float, taken: int) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def _bin_starts(length: int, bins: int) -> Integers:
-    """Narrowest at the leading edge, where the density turns sharply. The first keeps its trials, which bound the start."""
+    """Narrowest at the leading edge, where the density turns sharply. The first keeps its trials."""
     if bins == length:
         return np.arange(length)
     edge = ndtri(2 / length)

@@ -12,7 +12,7 @@ from lbaflow.files import atomic
 from lbaflow.sources import PACKAGE, source_hash
 
 SCRIPTS = PACKAGE.parent
-# These change no result. __init__.py, which holds the version, is never followed either.
+# These change no result. The package's __init__.py, which holds the version, is never followed either.
 _PLUMBING = {
     f"lbaflow/{name}.py"
     for name in ("errors", "files", "sources", "steps", "sampling/advice", "sampling/checkpoint", "sampling/warm_up")
@@ -46,6 +46,9 @@ def _readings() -> dict[str, tuple[str, list[str]]]:
 def _read(path: Path) -> tuple[str, list[str]]:
     tree = ast.parse(path.read_bytes())
     files = [f"{module.replace('.', '/')}.py" for module in imported_by(tree)]
+    files += [name.replace(".py", "/__init__.py") for name in files if name.startswith("lbaflow/families")]
+    if path == PACKAGE / "families/interface.py":  # It imports these by name.
+        files += [own.relative_to(SCRIPTS).as_posix() for own in sorted(path.parent.glob("*/implementation.py"))]
     followed = [name for name in files if (SCRIPTS / name).is_file() and name not in _PLUMBING]
     for node in ast.walk(tree):
         if isinstance(body := getattr(node, "body", None), list):

@@ -42,6 +42,45 @@ class Block(NamedTuple):
 _ARRIVALS, _HEIGHTS, _TAILS, _SLOPES = (BLOCK * WIDTH * len(own._fields) for own in (Arrival, Heights, Tails, Slopes))
 
 
+class Race(NamedTuple):
+    """A `families.interface.Kernel`."""
+
+    racers: Records
+    """(cell, racer)."""
+    positive_drift: bool
+
+    def room(self, with_slopes: bool) -> int:
+        return _settings_room(self) + (_ARRIVALS + _HEIGHTS + _TAILS + _SLOPES * with_slopes) * self.racers.shape[1]
+
+    def prepare(self, quantities: Floats, room: Floats) -> None:
+        set_racers(self, quantities, room)
+
+    def densities(
+        self, vectors: Records, rt: Floats, outcome: Floats, room: Floats, with_slopes: bool, out: Floats
+    ) -> None:
+        settings, block = _block_in(self, room)
+        for place in range(len(vectors)):
+            set_arrivals(self, settings, vectors[place].cell, load(rt, place * WIDTH), place, block)
+        set_normal_curves(block, len(vectors) * self.racers.shape[1])
+        for place in range(len(vectors)):
+            cell, winner = vectors[place].cell, load(outcome, place * WIDTH)
+            # Two calls, so that the one without slopes is compiled free of their cost.
+            if with_slopes:
+                put(out, place, race_density(self, settings, cell, winner, place, block, True))
+            else:
+                put(out, place, race_density(self, settings, cell, winner, place, block, False))
+
+    def add_slopes(self, cell: int, weight: Lanes, place: int, room: Floats, sums: Floats) -> None:
+        _, block = _block_in(self, room)
+        for k in range(self.racers.shape[1]):
+            racer, slopes = self.racers[cell, k], take(block.slopes, place * self.racers.shape[1] + k, Slopes)
+            add_to(sums, racer.A, weight * slopes.A)
+            add_to(sums, racer.B, weight * slopes.B)
+            add_to(sums, racer.drift, weight * slopes.drift)
+            add_to(sums, racer.t0, weight * slopes.t0)
+            add_to(sums, racer.sd, weight * slopes.sd)
+
+
 @inlined
 def set_racers(race: Race, quantities: Floats, settings: Floats) -> None:
     for cell in range(race.racers.shape[0]):
@@ -156,42 +195,3 @@ def _block_in(race: Race, room: Floats) -> tuple[Floats, Block]:
 def _settings_room(race: Race) -> int:
     """Rounded up, so that the records after them stay aligned."""
     return (race.racers.size * SETTINGS + 2 * WIDTH - 1) // (2 * WIDTH) * 2 * WIDTH
-
-
-class Race(NamedTuple):
-    """A `families.interface.Kernel`."""
-
-    racers: Records
-    """(cell, racer)."""
-    positive_drift: bool
-
-    def room(self, with_slopes: bool) -> int:
-        return _settings_room(self) + (_ARRIVALS + _HEIGHTS + _TAILS + _SLOPES * with_slopes) * self.racers.shape[1]
-
-    def prepare(self, quantities: Floats, room: Floats) -> None:
-        set_racers(self, quantities, room)
-
-    def densities(
-        self, vectors: Records, rt: Floats, outcome: Floats, room: Floats, with_slopes: bool, out: Floats
-    ) -> None:
-        settings, block = _block_in(self, room)
-        for place in range(len(vectors)):
-            set_arrivals(self, settings, vectors[place].cell, load(rt, place * WIDTH), place, block)
-        set_normal_curves(block, len(vectors) * self.racers.shape[1])
-        for place in range(len(vectors)):
-            cell, winner = vectors[place].cell, load(outcome, place * WIDTH)
-            # Two calls, so that the one without slopes is compiled free of their cost.
-            if with_slopes:
-                put(out, place, race_density(self, settings, cell, winner, place, block, True))
-            else:
-                put(out, place, race_density(self, settings, cell, winner, place, block, False))
-
-    def add_slopes(self, cell: int, weight: Lanes, place: int, room: Floats, sums: Floats) -> None:
-        _, block = _block_in(self, room)
-        for k in range(self.racers.shape[1]):
-            racer, slopes = self.racers[cell, k], take(block.slopes, place * self.racers.shape[1] + k, Slopes)
-            add_to(sums, racer.A, weight * slopes.A)
-            add_to(sums, racer.B, weight * slopes.B)
-            add_to(sums, racer.drift, weight * slopes.drift)
-            add_to(sums, racer.t0, weight * slopes.t0)
-            add_to(sums, racer.sd, weight * slopes.sd)
