@@ -5,20 +5,13 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-# Functions
-include: "workflow/rules/launch.smk"
-include: "workflow/rules/settings.smk"
 include: "workflow/rules/common.smk"
-include: "workflow/rules/sources.smk"
-include: "workflow/rules/resources.smk"
-include: "workflow/rules/arms.smk"
 
 
 wildcard_constraints:
-    **WILDCARDS,
+    **STUDIES.wildcard_constraints(),
 
 
-# Rules
 include: "workflow/rules/trials.smk"
 include: "workflow/rules/fits.smk"
 include: "workflow/rules/experiments.smk"
@@ -33,13 +26,13 @@ rule all:
 
 
 onstart:
-    check_before_any_job()
-    set_aside_old_results()
+    check_before_any_job(workflow, SETTINGS)
+    launch.set_aside_old_results(workflow, SETTINGS)
 
 
 onsuccess:
-    point_to_report()
+    launch.point_to_report(workflow)
 
 
 onerror:
-    show_job_errors()
+    launch.show_job_errors(workflow)

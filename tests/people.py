@@ -5,7 +5,7 @@ import numpy as np
 import lbaflow
 from lbaflow.api.settings import MODEL, TASK, study_of
 from lbaflow.trials.designs import designs_of
-from lbaflow.trials.formats import as_text
+from lbaflow.trials.formats import as_table
 from lbaflow.trials.preprocess import prepare
 
 CUE = {"cue": ["one", "two"]}
@@ -29,5 +29,5 @@ def timed_out(trials, deadline):
 def read(trials, model=None, **settings):
     """What was kept, and the model laid over it."""
     study = study_of(model, {"factors": CUE, **settings})
-    prepared = prepare({"trials": as_text(trials)}, study.tasks[TASK], study.groups)
+    prepared = prepare({"trials": as_table(trials)}, study.tasks[TASK], study.groups)
     return prepared, designs_of(study, TASK, prepared.trials)[MODEL]

@@ -8,14 +8,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from designs import shared
 from workflows import ROOT, simulated_trials, write_study
 
 from lbaflow.cli.check import check, checked
 from lbaflow.cli.init import init
 from lbaflow.config import reference
-from lbaflow.config.schema import Config
 from lbaflow.errors import InputError
 
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "scripts")}
@@ -149,9 +147,5 @@ def test_help_loads_no_numerical_library():
     assert subprocess.check_output([sys.executable, "-c", code], env=ENVIRONMENT, text=True) == "set()\n"
 
 
-def test_the_config_reference_and_the_schema_file_follow_the_schema():
-    def keys(schema):
-        return {name: list(own["properties"]) for name, own in {"": schema, **schema["$defs"]}.items()}
-
+def test_the_config_reference_follows_the_schema():
     assert (ROOT / reference.PAGE).read_text() == reference.page()
-    assert keys(yaml.safe_load((ROOT / reference.SCHEMA).read_text())) == keys(Config.model_json_schema())

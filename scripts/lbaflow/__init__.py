@@ -9,10 +9,11 @@ from typing import Any
 __version__ = "0.2.0"
 
 _HOMES = {
-    "logpdf": "model.density",
+    "logpdf": "observation.density",
     "InputError": "errors",
     "NotConvergedError": "errors",
     **dict.fromkeys(("fit", "simulate"), "api.fitting"),
+    **dict.fromkeys(("with_log_likelihood", "with_predictions"), "api.pointwise"),
     **dict.fromkeys(("summary", "contrasts", "dic", "findings", "loo", "plot"), "api.results"),
 }
 __all__ = sorted(_HOMES)

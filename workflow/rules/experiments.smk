@@ -3,21 +3,21 @@
 
 rule fit_null:
     input:
-        trials=lambda wildcards: f"results/{wildcards.study}/{experiment_of(wildcards.study, 'power').task}/trials.csv",
+        trials=ARMS.trials,
     output:
-        fit=f"{STUDY}/power/null.nc",
+        fit=f"{EXPERIMENT}/null.nc",
     log:
-        "results/logs/{study}/power/null.log",
+        "results/logs/{study}/{experiment}/null.log",
     conda:
         "../../envs/sampling.yaml"
     resources:
         mem_mb=scaled(2000, per_mb=30),
         runtime=scaled(15, per_mb=5),
     params:
-        spec=null_spec,
+        spec=ARMS.null_spec,
         pooled=True,
-        simulated=lambda wildcards: study_of(wildcards).tasks[study_of(wildcards).power.task].is_simulated,
-        sampler=lambda wildcards: plain(converging_sampler(study_of(wildcards))),
+        simulated=ARMS.is_simulated,
+        sampler=ARMS.null_sampler,
         seed=SETTINGS.seed,
         code=code_hash("fit.py"),
     script:
@@ -26,7 +26,7 @@ rule fit_null:
 
 rule simulate_replicate:
     input:
-        unpack(arm_inputs),
+        unpack(ARMS.inputs),
     output:
         trials=f"{EXPERIMENT}/trials/{{arm}}/{{number}}.csv",
     log:
@@ -37,7 +37,7 @@ rule simulate_replicate:
         mem_mb=scaled(1500, per_mb=10),
         runtime=scaled(10),
     params:
-        arm=arm_settings,
+        arm=ARMS.settings,
         code=code_hash("simulate_replicate.py"),
     script:
         "../../scripts/simulate_replicate.py"
@@ -45,7 +45,7 @@ rule simulate_replicate:
 
 rule refit_batch:
     input:
-        unpack(arm_inputs),
+        unpack(ARMS.inputs),
     output:
         rows=f"{EXPERIMENT}/batches/{{arm}}/{{first}}-{{last}}.csv",
     log:
@@ -56,21 +56,21 @@ rule refit_batch:
         "../../envs/sampling.yaml"
     resources:
         mem_mb=scaled(2000, per_mb=10),
-        runtime=batch_minutes,
+        runtime=NEEDS.batch_minutes,
     params:
-        arm=arm_settings,
+        arm=ARMS.settings,
         code=code_hash("refit_batch.py"),
     script:
         "../../scripts/refit_batch.py"
 
 
-for kind, files in EXPERIMENT_FILES.items():
+for kind, files in ((name, entry.kind) for name, entry in EXPERIMENTS.items()):
 
     rule:
         name:
             f"collect_{kind}"
         input:
-            batches=lambda wildcards, kind=kind: batch_files(wildcards.study, kind),
+            batches=lambda wildcards, kind=kind: ARMS.batch_files(wildcards.study, kind),
         output:
             rows=f"{STUDY}/{kind}/{files.rows}",
         log:
@@ -86,9 +86,9 @@ for kind, files in EXPERIMENT_FILES.items():
             f"present_{kind}"
         input:
             rows=f"{STUDY}/{kind}/{files.rows}",
-            fitted_models=lambda wildcards, kind=kind: source_results(wildcards.study, kind),
+            fitted_models=lambda wildcards, kind=kind: ARMS.source_results(wildcards.study, kind),
         output:
-            [f"{STUDY}/{kind}/{name}" for name in files.shown],
+            [f"{STUDY}/{kind}/{name}" for name in shown_files(files.tables, files.figures)],
             numbers=f"{STUDY}/{kind}/{files.numbers}",
             sections=f"{STUDY}/{kind}/sections.json",
         log:
@@ -98,7 +98,7 @@ for kind, files in EXPERIMENT_FILES.items():
             "../../envs/report.yaml"
         params:
             experiment=kind,
-            settings=lambda wildcards, kind=kind: plain(experiment_of(wildcards.study, kind)),
+            settings=lambda wildcards, kind=kind: plain(ARMS.entry(wildcards.study, kind)),
             code=code_hash("present_experiment.py"),
         script:
             "../../scripts/present_experiment.py"
@@ -107,5 +107,5 @@ for kind, files in EXPERIMENT_FILES.items():
         name:
             kind
         input:
-            lambda wildcards, kind=kind: sections_of(kind),
+            lambda wildcards, kind=kind: STUDIES.sections_of(kind),
         localrule: True

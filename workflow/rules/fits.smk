@@ -14,14 +14,14 @@ rule fit:
         "results/logs/{study}/{task}/{model}/fit-{unit}.log",
     conda:
         "../../envs/sampling.yaml"
-    threads: fit_threads
+    threads: NEEDS.fit_threads
     resources:
         mem_mb=scaled(2000, per_mb=30),
-        runtime=fit_minutes,
+        runtime=NEEDS.fit_minutes,
     params:
-        spec=fit_spec,
-        simulated=lambda wildcards: task_of(wildcards).is_simulated,
-        sampler=lambda wildcards: plain(study_of(wildcards).sampler),
+        spec=STUDIES.fit_spec,
+        simulated=lambda wildcards: STUDIES.task(wildcards).is_simulated,
+        sampler=lambda wildcards: plain(STUDIES.study(wildcards).sampler),
         seed=SETTINGS.seed,
         code=code_hash("fit.py"),
     script:
@@ -30,7 +30,7 @@ rule fit:
 
 rule summarise:
     input:
-        fits=model_fits,
+        fits=STUDIES.model_fits,
         late=f"{TASK}/late.csv",
     output:
         summary=f"{MODEL}/summary.csv",
@@ -45,9 +45,9 @@ rule summarise:
         mem_mb=scaled(1500, per_mb=10),
         runtime=scaled(10, per_mb=0.1),
     params:
-        group_value=lambda wildcards: study_of(wildcards).group_value,
-        odds_labels=lambda wildcards: study_of(wildcards).odds_labels,
-        simulated=lambda wildcards: task_of(wildcards).is_simulated,
+        group_value=lambda wildcards: STUDIES.study(wildcards).group_value,
+        odds_labels=lambda wildcards: STUDIES.study(wildcards).odds_labels,
+        simulated=lambda wildcards: STUDIES.task(wildcards).is_simulated,
         code=code_hash("summarise.py"),
     script:
         "../../scripts/summarise.py"
@@ -55,7 +55,7 @@ rule summarise:
 
 rule dic:
     input:
-        fitted_models=lambda wildcards: each_model(wildcards.study, "model_results.json"),
+        fitted_models=lambda wildcards: STUDIES.each_model(wildcards.study, "model_results.json"),
     output:
         dic=f"{STUDY}/dic.csv",
         findings=f"{STUDY}/findings.csv",
@@ -64,7 +64,7 @@ rule dic:
     conda:
         "../../envs/report.yaml"
     params:
-        models=lambda wildcards: models_by_task(wildcards.study),
+        models=lambda wildcards: STUDIES.models_by_task(wildcards.study),
         code=code_hash("dic.py"),
     script:
         "../../scripts/dic.py"
@@ -72,7 +72,7 @@ rule dic:
 
 rule score_trials:
     input:
-        fits=model_fits,
+        fits=STUDIES.model_fits,
     output:
         loo=f"{MODEL}/loo.npz",
     log:

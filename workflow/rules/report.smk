@@ -28,9 +28,9 @@ rule present_model:
 
 rule present_study:
     input:
-        fitted_models=lambda wildcards: each_model(wildcards.study, "model_results.json"),
-        exclusions=lambda wildcards: each_task(wildcards.study, "exclusions.csv"),
-        notes=lambda wildcards: each_task(wildcards.study, "notes.json"),
+        fitted_models=lambda wildcards: STUDIES.each_model(wildcards.study, "model_results.json"),
+        exclusions=lambda wildcards: STUDIES.each_task(wildcards.study, "exclusions.csv"),
+        notes=lambda wildcards: STUDIES.each_task(wildcards.study, "notes.json"),
     output:
         [f"{STUDY}/{name}" for name in STUDY_FILES],
     log:
@@ -38,9 +38,9 @@ rule present_study:
     conda:
         "../../envs/report.yaml"
     params:
-        study=lambda wildcards: plain(study_of(wildcards)),
+        study=lambda wildcards: plain(STUDIES.study(wildcards)),
         seed=SETTINGS.seed,
-        models=lambda wildcards: models_by_task(wildcards.study),
+        models=lambda wildcards: STUDIES.models_by_task(wildcards.study),
         code=code_hash("present_study.py"),
     script:
         "../../scripts/present_study.py"
@@ -48,7 +48,7 @@ rule present_study:
 
 rule present_loo:
     input:
-        loos=lambda wildcards: each_model(wildcards.study, "loo.npz"),
+        loos=lambda wildcards: STUDIES.each_model(wildcards.study, "loo.npz"),
     output:
         f"{STUDY}/loo.json",
         f"{STUDY}/loo.csv",
@@ -57,8 +57,8 @@ rule present_loo:
     conda:
         "../../envs/report.yaml"
     params:
-        models=lambda wildcards: models_by_task(wildcards.study),
-        simulated=lambda wildcards: {name: task.is_simulated for name, task in study_of(wildcards).tasks.items()},
+        models=lambda wildcards: STUDIES.models_by_task(wildcards.study),
+        simulated=lambda wildcards: {name: task.is_simulated for name, task in STUDIES.study(wildcards).tasks.items()},
         code=code_hash("present_loo.py"),
     script:
         "../../scripts/present_loo.py"
@@ -66,17 +66,17 @@ rule present_loo:
 
 rule loo:
     input:
-        lambda wildcards: sections_of("loo"),
+        lambda wildcards: STUDIES.sections_of("loo"),
     localrule: True
 
 
 rule report:
     input:
-        overviews=[f"results/{study}/sections.json" for study in SETTINGS.studies if tasks_with_trials(study)],
-        dics=[f"results/{study}/dic.csv" for study in SETTINGS.studies if tasks_with_trials(study)],
-        models=[path for study in SETTINGS.studies for path in each_model(study, "sections.json")],
-        loos=[sections_file(study, "loo") for study in studies_with("loo")],
-        extras=[path for study in SETTINGS.studies for path in report_extras(study)],
+        overviews=STUDIES.each_study("sections.json"),
+        dics=STUDIES.each_study("dic.csv"),
+        models=[path for study in SETTINGS.studies for path in STUDIES.each_model(study, "sections.json")],
+        loos=[f"results/{study}/loo.json" for study in STUDIES.having("loo")],
+        extras=[path for study in SETTINGS.studies for path in STUDIES.experiment_sections(study)],
     output:
         report="results/report.html",
     log:
@@ -84,7 +84,7 @@ rule report:
     conda:
         "../../envs/report.yaml"
     params:
-        studies=report_outline,
+        studies=STUDIES.report_outline,
         versions={"Snakemake": version("snakemake")},
         code=code_hash("report.py") + source_hash("report/page.html.j2"),
     script:
@@ -93,7 +93,7 @@ rule report:
 
 rule save_config:
     input:
-        trials=[f"results/{study}/{task}/trials.csv" for study, task in TASKS],
+        trials=[f"results/{study}/{task}/trials.csv" for study, task in STUDIES.tasks],
     output:
         config="results/config.yaml",
     log:
@@ -102,7 +102,7 @@ rule save_config:
         "../../envs/report.yaml"
     params:
         settings=plain(SETTINGS),
-        tasks=TASKS,
+        tasks=STUDIES.tasks,
         code=code_hash("save_config.py"),
     script:
         "../../scripts/save_config.py"

@@ -14,8 +14,8 @@ rule download:
     conda:
         "../../envs/trials.yaml"
     params:
-        url=lambda wildcards: task_of(wildcards).sources[int(wildcards.source)],
-        sha256=lambda wildcards: task_of(wildcards).sha256,
+        url=lambda wildcards: STUDIES.task(wildcards).sources[int(wildcards.source)],
+        sha256=lambda wildcards: STUDIES.task(wildcards).sha256,
     script:
         "../../scripts/download.py"
 
@@ -29,7 +29,7 @@ rule simulate_stand_in:
     conda:
         "../../envs/sampling.yaml"
     params:
-        settings=stand_in_settings,
+        settings=STUDIES.stand_in_settings,
         seed=SETTINGS.seed,
         code=code_hash("simulate_stand_in.py"),
     script:
@@ -38,7 +38,7 @@ rule simulate_stand_in:
 
 rule preprocess:
     input:
-        unpack(trial_files),
+        unpack(INPUTS.trial_files),
     output:
         trials=f"{TASK}/trials.csv",
         exclusions=f"{TASK}/exclusions.csv",
@@ -52,12 +52,12 @@ rule preprocess:
         mem_mb=scaled(1500, per_mb=40),
         runtime=scaled(10, per_mb=0.1),
     params:
-        reading=lambda wildcards: task_of(wildcards).reading_settings(),
-        groups=lambda wildcards: list(study_of(wildcards).groups),
-        simulated=lambda wildcards: task_of(wildcards).is_simulated,
-        contents=contents_of_files,
+        reading=lambda wildcards: STUDIES.task(wildcards).reading_settings(),
+        groups=lambda wildcards: list(STUDIES.study(wildcards).groups),
+        simulated=lambda wildcards: STUDIES.task(wildcards).is_simulated,
+        contents=INPUTS.contents,
         code=code_hash("lbaflow/trials/preprocess.py"),
         # Snakemake does not track a param that takes `input`, so editing a model does not rerun this.
-        study=lambda wildcards, input: plain(study_of(wildcards)),
+        study=lambda wildcards, input: plain(STUDIES.study(wildcards)),
     script:
         "../../scripts/preprocess.py"

@@ -27,7 +27,7 @@ from lbaflow.seeds import generator
 from lbaflow.spec.formula import ACCUMULATOR, terms
 from lbaflow.spec.model import DECLARED, EVERYBODY
 from lbaflow.trials.designs import designs_of
-from lbaflow.trials.formats import as_text
+from lbaflow.trials.formats import as_table
 from lbaflow.trials.limits import MAX_TRIALS
 from lbaflow.trials.preprocess import prepare
 from lbaflow.trials.store import ORIGIN
@@ -61,7 +61,7 @@ def fit(
         raise InputError(
             f"model must be a dict of formulas, such as {FAMILIES[DEFAULT_FAMILY].example('1 + emphasis')}"
         )
-    table = as_text(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
+    table = as_table(trials.reset_index(drop=not any(trials.index.names) or trials.index.name in trials))
     study = study_of(model, {"factors": _factors_named(model or {}, trials, settings), **settings})
     task = study.tasks[TASK]
     prepared = prepare(
@@ -72,7 +72,7 @@ def fit(
     design = designs_of(study, TASK, prepared.trials)[MODEL]
 
     def say(text: str) -> None:
-        print(f"lbaflow: {text}", file=sys.stderr)
+        print(f"lbaflow: {text}", file=sys.stderr, flush=True)
 
     if progress and len(prepared.exclusions):
         counts = prepared.exclusions.groupby("reason")["count"].sum()
@@ -102,13 +102,13 @@ def _conditions(table: pd.DataFrame, task: Task) -> list[str]:
     rt = next((table[name] for name in table if name.casefold() == task.source_columns("rt")[0].casefold()), None)
     if rt is None or not table.columns.is_unique:
         return []
-    sizes = {name: table[name].nunique() for name in table if name.casefold() not in ours}
+    sizes = {name: table[name].nunique(dropna=False) for name in table if name.casefold() not in ours}
     few = [name for name in sorted(sizes, key=sizes.__getitem__) if 1 < sizes[name] <= _MOST_LEVELS]
     times = numbers(rt)
 
     def follows_rt(name: str) -> bool:
         """As feedback on speed does."""
-        levels = times[times > 0].groupby(table[name])
+        levels = times[times > 0].groupby(table[name], dropna=False)
         return levels.ngroups < sizes[name] or levels.min().max() >= levels.quantile(0.9).min()
 
     return [name for name in few if not follows_rt(name)][:_MOST_CONDITIONS]

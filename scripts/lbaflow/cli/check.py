@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from lbaflow.config.experiments import EXPERIMENTS
 from lbaflow.config.load import load_config
 from lbaflow.config.messages import listing
-from lbaflow.config.schema import EXPERIMENTS, Config, Study
+from lbaflow.config.schema import Config, Study
 from lbaflow.design.design import responded
 from lbaflow.errors import InputError
 from lbaflow.trials.preprocess import Prepared

@@ -17,7 +17,7 @@ from lbaflow.design.design import responded
 from lbaflow.errors import InputError
 from lbaflow.files import atomic, require_writable
 from lbaflow.spec.model import AUTO
-from lbaflow.trials.formats import read_table
+from lbaflow.trials.formats import as_text, read_table
 from lbaflow.trials.gather import read_files, with_people
 from lbaflow.trials.locate import local_files
 from lbaflow.trials.piles import PileError
@@ -70,7 +70,7 @@ def _write_and_check(draft: Draft, config: Path) -> Prepared | InputError | None
 
 
 def _common_columns(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    parts = {file: table.loc[:, ~table.columns.duplicated()] for file, table in tables.items() if len(table)}
+    parts = {file: as_text(table.loc[:, ~table.columns.duplicated()]) for file, table in tables.items() if len(table)}
     if not parts:
         raise InputError(f"{', '.join(tables) or 'the files'}: no trials were found")
     return pd.concat(parts, join="inner")
@@ -93,7 +93,7 @@ def _as_setting(files: Sequence[Path], folder: Path) -> str | list[str]:
 
 
 def _with_people(table: pd.DataFrame, path: Path, folder: Path, task: dict[str, tuple[Any, str]]) -> pd.DataFrame:
-    people = read_table(path, FileFormat())
+    people = as_text(read_table(path, FileFormat()))
     key, subject = (named(people, SUBJECT) or list(people.columns))[0], subject_column(table)
     task |= {"people": (_relative(path, folder), ""), "people_id": (key, "The column of ids in that table.")}
     if subject is None:

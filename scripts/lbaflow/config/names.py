@@ -11,7 +11,6 @@ MAX_NAME_BYTES = 100
 OUTPUT_SUFFIXES = (".csv", ".html", ".json", ".log", ".md", ".nc", ".npz", ".pdf", ".png", ".tex", ".txt", ".yaml")
 OUTPUT_FOLDERS = ("benchmarks", "checkpoints", "figures", "logs", "tables")
 SUPERSEDED = "superseded"
-EXPERIMENT_FOLDERS = ("calibration", "loo", "model_recovery", "planning", "power", "recovery")
 
 
 def label_text(value: object) -> str:
@@ -52,7 +51,7 @@ def file_stem(group: str) -> str:
     return group.replace("<", "%3C").replace(">", "%3E")
 
 
-def _folder_name(*reserved: str) -> Callable[[str], str]:
+def folder_name(*reserved: str) -> Callable[[str], str]:
     def check(name: str) -> str:
         if not re.fullmatch(r"\w([\w .+-]*[\w+-])?", name) or len(name.encode()) > MAX_NAME_BYTES:
             raise ValueError(
@@ -85,7 +84,6 @@ Labels = Annotated[
 ]
 """A list of labels, where a single one needs no brackets."""
 
-StudyName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS, SUPERSEDED))]
-TaskName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS, *EXPERIMENT_FOLDERS))]
-ModelName = Annotated[Label, AfterValidator(_folder_name(*OUTPUT_FOLDERS))]
+StudyName = Annotated[Label, AfterValidator(folder_name(*OUTPUT_FOLDERS, SUPERSEDED))]
+ModelName = Annotated[Label, AfterValidator(folder_name(*OUTPUT_FOLDERS))]
 GroupName = Annotated[Label, AfterValidator(_group_name)]

@@ -1,17 +1,16 @@
-"""The reference page and the JSON schema, made from the schema: python -m lbaflow.config.reference, in a clone."""
+"""The reference page, made from the schema: python -m lbaflow.config.reference, in a clone."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
-import yaml
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from lbaflow.config.schema import Config
 
-PAGE, SCHEMA = Path("docs/config.md"), Path("workflow/schemas/config.schema.yaml")
+PAGE = Path("docs/config.md")
 MADE_BY = "Made by `python -m lbaflow.config.reference`; edit the schema in scripts/lbaflow/config/, not this file."
 INTRODUCTION = f"""\
 # config.yaml
@@ -59,7 +58,3 @@ def page() -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8")
-    SCHEMA.parent.mkdir(exist_ok=True)
-    SCHEMA.write_text(
-        f"# For editors. {MADE_BY}\n{yaml.safe_dump(Config.model_json_schema(), sort_keys=False)}", encoding="utf-8"
-    )

@@ -1,12 +1,20 @@
 """The whole of config.yaml: studies, each with its groups, priors, sampler and tasks."""
 
 import re
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from lbaflow.config.experiments import Calibration, ModelExperiment, ModelRecovery, Planning, Power, Recovery
-from lbaflow.config.names import GroupName, StudyName, TaskName, check_distinct_paths
+from lbaflow.config.experiments import (
+    EXPERIMENTS,
+    Calibration,
+    ModelExperiment,
+    ModelRecovery,
+    Planning,
+    Power,
+    Recovery,
+)
+from lbaflow.config.names import OUTPUT_FOLDERS, GroupName, Label, StudyName, check_distinct_paths, folder_name
 from lbaflow.config.published import Published
 from lbaflow.config.stand_in import Recipe
 from lbaflow.config.task import Task
@@ -18,7 +26,8 @@ from lbaflow.spec.sampler import Sampler
 
 MAX_GROUPS = 50
 LONGEST_NON_DECISION = 20
-EXPERIMENTS = ("power", "planning", "calibration", "recovery", "model_recovery")
+
+TaskName = Annotated[Label, AfterValidator(folder_name(*OUTPUT_FOLDERS, "loo", *EXPERIMENTS))]
 
 
 def _may_have(spec: ModelSpec, stem: str, levels: str) -> bool:
@@ -150,11 +159,11 @@ class Study(Settings):
                 raise ValueError(f"{key}.task: {experiment.task!r} is not a task; they are {', '.join(self.tasks)}")
             if isinstance(experiment, ModelExperiment) and experiment.model not in task.models:
                 raise ValueError(f"{key}.model: {experiment.model!r} is not a model; they are {', '.join(task.models)}")
-            if task.trials is None and key != "planning":
+            if task.trials is None and not experiment.stated_population:
                 raise ValueError(f"{key}.task: {experiment.task} has no trials")
-            if key in ("power", "planning") and len(self.groups) < 2:
+            if experiment.compares_groups and len(self.groups) < 2:
                 raise ValueError(f"{key}: compares groups, so the study needs two or more `groups`")
-            if key == "model_recovery" and len(task.models) < 2:
+            if experiment.compares_models and len(task.models) < 2:
                 raise ValueError(f"{key}: compares models, so {experiment.task} needs two or more")
         return self
 

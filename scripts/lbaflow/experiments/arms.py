@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, Literal
+from inspect import signature
+from typing import Any
 
 import pandas as pd
 
+from lbaflow.config.experiments import EXPERIMENTS
 from lbaflow.design.design import Design
 from lbaflow.experiments import records
 from lbaflow.experiments.planned import pilot_trials, resized, stated_populations
@@ -22,7 +24,7 @@ from lbaflow.trials.store import read_trials
 class ArmSettings(Settings):
     """All that an arm's replicates depend on, besides the trials and the fits."""
 
-    experiment: Literal["power", "planning", "calibration", "recovery", "model_recovery"]
+    experiment: str
     labels: Row
     """The columns that name the arm."""
     seed: int
@@ -45,14 +47,10 @@ def read_arm(settings: Mapping[str, Any], trials: Sequence[str], fits: Sequence[
 
 def build_arm(settings: ArmSettings, trials: pd.DataFrame | None, fits: Sequence[Fit]) -> Arm:
     design = _design(settings, trials)
-    if settings.experiment == "calibration":
-        record = partial(records.ranks, sampler=settings.sampler)
-    elif settings.experiment == "model_recovery":
-        rivals = {model: Design.of(design.trials, spec) for model, spec in settings.rivals.items()}
-        record = partial(records.model_scores, designs=rivals, sampler=settings.sampler)
-    else:
-        recorder = records.estimates if settings.experiment == "recovery" else records.group_odds
-        record = partial(recorder, group_value=settings.group_value, sampler=settings.sampler)
+    rivals = {model: Design.of(design.trials, spec) for model, spec in settings.rivals.items()}
+    recorder = getattr(records, EXPERIMENTS[settings.experiment].kind.record)
+    offered = {"sampler": settings.sampler, "group_value": settings.group_value, "designs": rivals}
+    record = partial(recorder, **{name: own for name, own in offered.items() if name in signature(recorder).parameters})
     seed = derive_seed(settings.seed, settings.experiment, *settings.labels.values())
     return Arm(seed, design, _populations(settings, design, fits), record, settings.labels)
 
@@ -61,11 +59,11 @@ def _design(settings: ArmSettings, trials: pd.DataFrame | None) -> Design:
     if trials is None:
         trials = pilot_trials(settings.spec, settings.population or {}, settings.window)
     design = Design.of(trials, settings.spec)
-    return resized(design, **settings.labels) if settings.experiment == "planning" else design
+    return resized(design, **settings.labels) if "people" in settings.labels else design
 
 
 def _populations(settings: ArmSettings, design: Design, fits: Sequence[Fit]) -> Populations:
-    if settings.experiment == "calibration":
+    if EXPERIMENTS[settings.experiment].kind.from_prior:
         return lambda streams: draw_prior(design, streams("prior"))
     if settings.population:
         return stated_populations(design, settings.population)

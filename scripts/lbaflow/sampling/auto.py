@@ -13,6 +13,7 @@ from lbaflow.sampling import chains
 from lbaflow.sampling.advice import describe_failure
 from lbaflow.sampling.chains import Chains
 from lbaflow.sampling.fit import Fit
+from lbaflow.sampling.progress import Progress
 from lbaflow.sampling.stopping import Map, StoppingRule
 from lbaflow.spec.sampler import Sampler
 
@@ -65,11 +66,14 @@ class AutoRun:
     def sampled(self) -> int:
         return self.snapshot.draws.person.shape[1] * self.snapshot.thin
 
-    def status(self) -> str:
+    def progress(self) -> Progress:
         now = self.snapshot
-        if not self.sampled:
-            return f"burn-in, iteration {now.burn_in:,}"
-        return f"iteration {now.burn_in + self.sampled:,}; convergence is next judged at {now.burn_in + now.wanted:,}"
+        planned = now.burn_in + sum(window.length for window in _BURN_IN[now.window :]) + now.wanted
+        return Progress(now.burn_in + self.sampled, planned, self._fit(), self.rule.ess)
+
+    def _fit(self) -> Fit:
+        now, design = self.snapshot, self.likelihood.design
+        return Fit.of(design, now.draws, self.sampler, self.seed, now.burn_in, now.burn_in + self.sampled)
 
     def step(self) -> Fit | None:
         if self.snapshot.window < len(_BURN_IN):
@@ -79,10 +83,7 @@ class AutoRun:
         if self.sampled < self.snapshot.wanted and not spent:
             self._sample()
             return None
-        now = self.snapshot
-        fit = Fit.of(
-            self.likelihood.design, now.draws, self.sampler, self.seed, now.burn_in, now.burn_in + self.sampled
-        )
+        fit = self._fit()
         draws_needed = self.rule.most_draws_needed(fit, self.run)
         if draws_needed < 1:
             return replace(fit, converged=True)

@@ -12,6 +12,7 @@ from lbaflow.population.hierarchy import hierarchy_of
 from lbaflow.population.pairs import LOCATION, SCALE
 from lbaflow.population.prior import draw_people, draw_prior
 from lbaflow.sampling.fit import Fit
+from lbaflow.sampling.progress import Progress
 from lbaflow.sampling.stopping import Map, StoppingRule
 from lbaflow.seeds import generator
 from lbaflow.spec.sampler import Sampler
@@ -72,9 +73,12 @@ class DeMcmcRun:
             "too high"
         )
 
-    def status(self) -> str:
-        which = " of a second ensemble, to check convergence" if self.snapshot.is_check else ""
-        return f"iteration {self.snapshot.iteration:,} of {self.iterations:,}{which}"
+    def progress(self) -> Progress:
+        now, before = self.snapshot, self.iterations * self.snapshot.is_check
+        kept = max(now.iteration - self.burn_in, 0) // self.thin
+        draws = tuple(part[-self.sampler.chains :, :kept] for part in now.draws)
+        fit = Fit.of(self.likelihood.design, draws, self.sampler, self.seed, self.burn_in, now.iteration)
+        return Progress(before + now.iteration, before + self.iterations, fit)
 
     def step(self) -> Fit | None:
         now = self.snapshot

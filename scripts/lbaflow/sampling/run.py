@@ -12,14 +12,15 @@ from lbaflow.sampling import checkpoint as checkpoints
 from lbaflow.sampling.auto import AutoRun
 from lbaflow.sampling.de_mcmc import DeMcmcRun
 from lbaflow.sampling.fit import Fit
+from lbaflow.sampling.progress import describe
 from lbaflow.sampling.stopping import StoppingRule
 from lbaflow.simd.compiling import COMPILED
 from lbaflow.sources import source_hash
 from lbaflow.spec.sampler import Sampler
 
 _SECONDS_BETWEEN_REPORTS = 5.0
-# Saving may take up to this share of the time.
-_SAVING_SHARE = 0.05
+# Saving, and showing progress, may each take up to this share of the time.
+_SIDE_SHARE = 0.05
 
 
 def fit_design(
@@ -44,20 +45,26 @@ def fit_design(
         fingerprint = _fingerprint(design, sampler, seed, rule) if checkpoint else ""
         if checkpoint:
             run.snapshot = checkpoints.restore(checkpoint, fingerprint, run.snapshot)
-        next_report = next_save = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+        began, done_before = time.monotonic(), run.progress().done
+        next_report = next_save = began + _SECONDS_BETWEEN_REPORTS
         try:
             while (fit := run.step()) is None:
                 if (now := time.monotonic()) >= next_save and checkpoint:
                     checkpoints.save(checkpoint, fingerprint, run.snapshot)
-                    next_save = now + max(_SECONDS_BETWEEN_REPORTS, (time.monotonic() - now) / _SAVING_SHARE)
+                    next_save = _next_time(now)
                 if now >= next_report and progress:
-                    progress(run.status())
-                    next_report = now + _SECONDS_BETWEEN_REPORTS
+                    reached = run.progress()
+                    progress(describe(reached, (now - began) / max(reached.done - done_before, 1)))
+                    next_report = _next_time(now)
         except NotConvergedError:
             if checkpoint:
                 checkpoints.save(checkpoint, fingerprint, run.snapshot)
             raise
     return fit
+
+
+def _next_time(started: float) -> float:
+    return started + max(_SECONDS_BETWEEN_REPORTS, (time.monotonic() - started) / _SIDE_SHARE)
 
 
 def _fingerprint(design: Design, sampler: Sampler, seed: int, rule: StoppingRule) -> str:

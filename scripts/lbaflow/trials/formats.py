@@ -1,4 +1,4 @@
-"""Each file format as a table of text. Its index is the row's number as the user's own program shows it."""
+"""Each file format as a table of text and numbers. Its index is the row's number as the user's own program shows it."""
 
 import csv
 import gzip
@@ -16,7 +16,7 @@ from lbaflow.config.names import label_text
 from lbaflow.config.reading import FileFormat
 from lbaflow.errors import InputError
 from lbaflow.trials.limits import MAX_FILE_BYTES, MAX_TRIALS
-from lbaflow.trials.text import as_number, map_labels
+from lbaflow.trials.text import as_number, has_content, is_numeric, labels
 
 SAMPLE_LINES = 40
 SEPARATORS = [",", ";", "\t", "|", " "]
@@ -31,7 +31,7 @@ def read_table(path: Path, layout: FileFormat, expected: Collection[str] = ()) -
         if not 0 < path.stat().st_size <= MAX_FILE_BYTES:
             raise InputError(_TOO_LARGE if path.stat().st_size else _EMPTY)
         if typed := _TYPED.get(path.suffix.lower()):
-            table = as_text(typed(path, layout))
+            table = as_table(typed(path, layout))
         else:
             cells = (
                 _sheet(path, layout, expected)
@@ -46,25 +46,23 @@ def read_table(path: Path, layout: FileFormat, expected: Collection[str] = ()) -
     except Exception as error:
         # Each format's library has its own exceptions for a damaged file.
         raise InputError(f"{path}: cannot be read: {str(error).strip()[:200] or type(error).__name__}") from None
-    return table[(table != "").any(axis=1)]
+    return table[has_content(table).any(axis=1)]
 
 
-def as_text(typed: pd.DataFrame) -> pd.DataFrame:
-    """A table of any types as text, where 8.0 is 8 and what is missing is blank."""
-    if len(typed) > MAX_TRIALS:
+def as_table(given: pd.DataFrame) -> pd.DataFrame:
+    """A table of any types, with its numbers as they are and all else as text."""
+    return _converted(given, lambda column: column if is_numeric(column) else labels(column))
+
+
+def as_text(given: pd.DataFrame) -> pd.DataFrame:
+    return _converted(given, labels)
+
+
+def _converted(given: pd.DataFrame, convert: Callable[[pd.Series], pd.Series]) -> pd.DataFrame:
+    if len(given) > MAX_TRIALS:
         raise InputError(_TOO_LARGE)
-    table = pd.DataFrame({k: _text(column.reset_index(drop=True)) for k, (_, column) in enumerate(typed.items())})
-    return table.set_axis([label_text(name) for name in typed.columns], axis=1).set_axis(table.index + 1)
-
-
-def _text(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_float_dtype(column):
-        return column.astype("str").fillna("").str.removesuffix(".0")
-    if pd.api.types.is_string_dtype(column):
-        return column.astype("str").fillna("").str.strip()
-    return map_labels(
-        column.astype(object).fillna("").map(lambda v: v if pd.api.types.is_scalar(v) else str(v)), label_text
-    ).astype("str")
+    table = pd.DataFrame({k: convert(column.reset_index(drop=True)) for k, (_, column) in enumerate(given.items())})
+    return table.set_axis([label_text(name) for name in given.columns], axis=1).set_axis(table.index + 1)
 
 
 def _delimited(path: Path, layout: FileFormat) -> pd.DataFrame:

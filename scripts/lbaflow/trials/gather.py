@@ -1,4 +1,4 @@
-"""A task's files as one table of text, under our names for the columns."""
+"""A task's files as one table, under our names for the columns."""
 
 import hashlib
 import re
@@ -12,9 +12,9 @@ from lbaflow.config.names import label_text
 from lbaflow.config.reading import FileFormat, Reading
 from lbaflow.errors import InputError
 from lbaflow.spec.model import AUTO
-from lbaflow.trials.formats import read_table
+from lbaflow.trials.formats import as_text, read_table
 from lbaflow.trials.limits import MAX_TRIALS
-from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
+from lbaflow.trials.text import MISSING, has_content, is_missing, is_numeric, labels, map_labels, spellings
 
 GIVEN = "column: "
 FILLED = "cells: filled"
@@ -70,18 +70,20 @@ def gather(
     tables: Mapping[str, pd.DataFrame], reading: Reading, grouped: bool, folder: Path, others: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Indexed by file and row. `correct`, `stimulus` and `response` are there only if every file has them."""
-    people = read_table(folder / reading.people, FileFormat()) if reading.people else None
+    people = as_text(read_table(folder / reading.people, FileFormat())) if reading.people else None
     parts = {}
     for file, table in tables.items():
         try:
             if len(table):
                 parts[file] = _ours(table if people is None else with_people(table, people, reading), reading, grouped)
-                parts[file] = parts[file].assign(**{given(name): table[name] for name in others})
+                parts[file] = parts[file].assign(**{given(name): labels(table[name]) for name in others})
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
     if not parts:
         raise InputError(f"{next(iter(tables), reading.people)}: has a header but no trials")
     rows = pd.concat(parts, join="inner")
+    # One file may hold as numbers what another holds as text.
+    rows = rows.assign(**{name: labels(rows[name]) for name in rows if rows[name].dtype == object})
     if "correct" not in rows and not {"stimulus", "response"} <= set(rows.columns):
         raise InputError("some files have `correct`, and others only `stimulus` and `response`; make them alike")
     return rows
@@ -108,13 +110,13 @@ def _ours(table: pd.DataFrame, reading: Reading, grouped: bool) -> pd.DataFrame:
     for name in filter(DEADLINE_NAME.search, unused.columns) if reading.rt_window[1] == AUTO else ():
         columns[DEADLINE + name] = _column(table, name, "")
     if not grouped and "group" in map(str.casefold, table.columns):
-        columns[UNUSED_GROUP] = table.iloc[:, list(map(str.casefold, table.columns)).index("group")]
+        columns[UNUSED_GROUP] = labels(table.iloc[:, list(map(str.casefold, table.columns)).index("group")])
     return pd.DataFrame(columns | {FILLED: _filled_cells(unused, timed=~is_missing(columns["rt"]))})
 
 
 def _filled_cells(unused: pd.DataFrame, timed: pd.Series) -> pd.Series:
     """Negative for a row that fills columns which no timed row does: it belongs to another part of the experiment."""
-    filled = ~unused.isin([*MISSING, *map(str.upper, MISSING)])
+    filled = unused.notna() & ~unused.isin([*MISSING, *map(str.upper, MISSING)])
     foreign = filled.loc[:, ~filled[timed].any().to_numpy()].sum(axis=1)
     return filled.sum(axis=1).where(foreign < 2, -2)
 
@@ -141,7 +143,8 @@ def _joined(table: pd.DataFrame, names: Sequence[str], ours: str) -> pd.Series:
         "correct": ", or name both `stimulus` and `response`",
         "group": ", or give a table of `people`",
     }.get(ours, "")
-    first, *others = (_column(table, name, advice) for name in names)
+    columns = [_column(table, name, advice) for name in names]
+    first, *others = (labels(own) if is_numeric(own) and (ours != "rt" or len(names) > 1) else own for own in columns)
     for other in others:
         first = (first + "_" + other).where((first != "") & (other != ""), "")
     return first
@@ -164,7 +167,7 @@ def with_people(table: pd.DataFrame, people: pd.DataFrame, reading: Reading) -> 
         raise InputError(f"{reading.people} has different rows for subject {added[FILLED][twice].iloc[0]}")
     match = spellings(ids.unique(), set(listed))
     # A row with nothing else in it, such as a closing line, is nobody's trial.
-    unknown = ~ids.isin(match) & ~is_missing(ids) & ((table != "").sum(axis=1) > 2)
+    unknown = ~ids.isin(match) & ~is_missing(ids) & (has_content(table).sum(axis=1) > 2)
     if unknown.any():
         raise InputError(f"subject {ids[unknown].iloc[0]} is not in the people table {reading.people}")
     own = added.set_index(FILLED).reindex(map_labels(ids, match.get).to_numpy()).fillna("").set_axis(table.index)

@@ -11,7 +11,7 @@ from lbaflow.trials.cut import NEXT_TO_NOTHING
 from lbaflow.trials.gather import UNUSED_GROUP, given
 from lbaflow.trials.outcomes import matches
 from lbaflow.trials.piles import has_pile
-from lbaflow.trials.text import is_among, is_missing
+from lbaflow.trials.text import is_among, is_missing, labels
 
 _LOSSES = ["no_response", "invalid_response", "too_fast", "too_slow"]
 # So many RTs in a row do not come twice by chance.
@@ -27,12 +27,12 @@ _PILED = ". They include RTs that pile up at the end, as time-outs do, and those
 
 def notes_on_rows(rows: pd.DataFrame, reading: Reading) -> list[str]:
     notes = [
-        f"drop.{name} matches no row; found are {listing(rows[given(str(name))].unique())}."
+        f"drop.{name} matches no row; found are {listing(labels(rows[given(str(name))]).unique())}."
         for name, met in matches(rows, reading.drop).items()
         if not met.any()
     ]
     for name, wanted in reading.drop.items():
-        column = rows[given(name)].drop_duplicates()
+        column = labels(rows[given(name)].drop_duplicates())
         values = () if isinstance(wanted, Range) else wanted
         absent = [value for value in values if not is_among(column, [value]).any()]
         if 0 < len(absent) < len(values):

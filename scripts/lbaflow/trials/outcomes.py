@@ -44,7 +44,7 @@ def outcomes_of(rows: pd.DataFrame, reading: Reading) -> Outcomes:
     scored = ~is_missing(rows["correct" if "correct" in rows else "stimulus"])
     marked = matches(rows, reading.no_response).any(axis=1)
     if (unreadable := rt.isna() & ~is_missing(rows["rt"]) & scored & ~marked).any():
-        text = rows["rt"][unreadable].iloc[0]
+        text = str(rows["rt"][unreadable].iloc[0])
         raise InputError(
             f"{place(rows, unreadable)}: the RT {text[:40]!r} is not a number. If it marks a time-out, list it under "
             "`no_response`"

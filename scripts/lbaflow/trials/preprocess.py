@@ -18,7 +18,7 @@ from lbaflow.trials.limits import MAX_PEOPLE
 from lbaflow.trials.notes import notes_on, notes_on_cuts, notes_on_rows
 from lbaflow.trials.outcomes import check_unit, matches, outcomes_of, score_responses
 from lbaflow.trials.store import LATE
-from lbaflow.trials.text import MISSING, is_missing, map_labels, spellings
+from lbaflow.trials.text import MISSING, is_missing, labels, map_labels, spellings
 from lbaflow.trials.window import limits_of_time_outs, window_of
 
 KEPT = "kept"
@@ -59,7 +59,7 @@ def prepare(
     folder: Path = Path(),
     others: Sequence[str] = (),
 ) -> Prepared:
-    """From tables of text, by name. The default window treats the columns in `others` as conditions too."""
+    """From tables, by name. The default window treats the columns in `others` as conditions too."""
     grouped = tuple(groups) != (EVERYBODY,)
     sieve = _Sieve(_relabelled(gather(tables, reading, grouped, folder, others), reading))
     notes = notes_on_rows(sieve.rows, reading)
@@ -142,11 +142,11 @@ class _Sieve:
 
 def _relabelled(rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     for name in {"subject", "group", "stimulus", "response", *reading.factors} & set(rows.columns):
-        labels, changes = map_labels(rows[name], label_text), reading.relabel.get(name, {})
-        old = spellings(labels.unique(), changes)
+        own, changes = map_labels(rows[name], label_text), reading.relabel.get(name, {})
+        old = spellings(own.unique(), changes)
         if "" in changes:
-            old = {label: "" for label in labels.unique() if label.lower() in MISSING} | old
-        rows[name] = labels.replace({label: changes[key] for label, key in old.items()}) if old else labels
+            old = {label: "" for label in own.unique() if label.lower() in MISSING} | old
+        rows[name] = own.replace({label: changes[key] for label, key in old.items()}) if old else own
     return rows
 
 
@@ -154,7 +154,7 @@ def _is_filtered(rows: pd.DataFrame, reading: Reading) -> pd.Series:
     kept = matches(rows, reading.keep)
     for name, met in kept.items():
         if not met.any():
-            found = rows[given(str(name))].unique()
+            found = labels(rows[given(str(name))]).unique()
             raise InputError(f"keep.{name}: matches no row; found are {listing(natural_order(found))}")
     return ~kept.all(axis=1) | matches(rows, reading.drop).any(axis=1)
 
@@ -200,8 +200,10 @@ def _tidied(rows: pd.DataFrame, reading: Reading, groups: Sequence[str]) -> pd.D
     """Sorted, so that nothing later can depend on the order of rows or files."""
     if empty := [group for group in groups if not (rows["group"] == group).any()]:
         raise InputError(f"groups: no trial of {listing(empty)} is left; check rt_window and the filters")
-    labels = ["stimulus", "response"] if {"stimulus", "response"} <= set(rows.columns) else []
-    names = dict.fromkeys(["subject", "group", *reading.factors, *labels, "correct", "rt", "window_low", "window_high"])
+    responses = ["stimulus", "response"] if {"stimulus", "response"} <= set(rows.columns) else []
+    names = dict.fromkeys(
+        ["subject", "group", *reading.factors, *responses, "correct", "rt", "window_low", "window_high"]
+    )
     trials = rows[list(names)].reset_index(drop=True)
     keys = [pd.factorize(trials[name], sort=True)[0] for name in reversed(names)]
     return trials.take(np.lexsort(keys)).reset_index(drop=True)

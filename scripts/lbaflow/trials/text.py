@@ -1,4 +1,4 @@
-"""The text in a table's cells: missing values, labels and numbers as people write them."""
+"""A table's cells: missing values, labels and numbers as people write them. A column is text, or numbers."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
@@ -6,18 +6,40 @@ from collections.abc import Callable, Collection, Iterable
 import numpy as np
 import pandas as pd
 
+from lbaflow.config.names import label_text
+
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none", "undefined", "[]", ".", "-"})
 FIRST_LEVELS = ("pre", "before", "baseline", "control")
 
 
 def map_labels(column: pd.Series, change: Callable[[str], object]) -> pd.Series:
     """Calls `change` once for each distinct value."""
-    codes, labels = pd.factorize(column)
-    return pd.Series([change(label) for label in labels]).take(codes).set_axis(column.index)
+    codes, distinct = pd.factorize(column)
+    return pd.Series([change(label) for label in distinct]).take(codes).set_axis(column.index)
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Single precision does not count: its shortest spelling is closer to what was measured than its value is."""
+    return pd.api.types.is_integer_dtype(column) or column.dtype in ("float64", "Float64")
+
+
+def labels(column: pd.Series) -> pd.Series:
+    """A column of any type as text, where 8.0 is 8 and what is missing is blank."""
+    if pd.api.types.is_float_dtype(column):
+        return column.astype("str").fillna("").str.removesuffix(".0")
+    if pd.api.types.is_string_dtype(column):
+        return column.astype("str").fillna("").str.strip()
+    if not is_numeric(column):
+        column = column.astype(object).map(lambda value: value if pd.api.types.is_scalar(value) else str(value))
+    return map_labels(column.astype(object).fillna(""), label_text).astype("str")
+
+
+def has_content(table: pd.DataFrame) -> pd.DataFrame:
+    return table.notna() & (table != "")
 
 
 def is_missing(column: pd.Series) -> pd.Series:
-    return column.str.lower().isin(MISSING)
+    return column.isna() if is_numeric(column) else column.str.lower().isin(MISSING)
 
 
 def filled(column: pd.Series) -> pd.Series:
@@ -57,21 +79,24 @@ def _folded(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
-def _unique(labels: Iterable[str], key: Callable[[str], object]) -> dict[object, str]:
+def _unique(wanted: Iterable[str], key: Callable[[str], object]) -> dict[object, str]:
     alike: dict[object, list[str]] = {}
-    for label in labels:
+    for label in wanted:
         alike.setdefault(key(label), []).append(label)
     return {common: own[0] for common, own in alike.items() if len(own) == 1 and common is not None}
 
 
 def is_among(column: pd.Series, wanted: Collection[str]) -> pd.Series:
     """A wanted "" stands for every way of writing a missing value."""
+    column = labels(column) if is_numeric(column) else column
     among = column.isin(spellings(column.unique(), wanted))
     return among | is_missing(column) if "" in wanted else among
 
 
 def numbers(column: pd.Series, thousands: str | None = None, milliseconds: bool = False) -> pd.Series:
     """NaN where a cell holds no number. A comma is a decimal mark, unless it can only be grouping digits."""
+    if is_numeric(column):
+        return column.astype(float).replace([np.inf, -np.inf], np.nan)
     # PsychoPy writes a list of one RT as [0.5].
     text = column.str.strip("[]").str.replace("\N{MINUS SIGN}", "-")
     grouped = text.str.fullmatch(r"[1-9]\d?[.,]\d{3}")

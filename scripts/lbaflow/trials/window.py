@@ -13,7 +13,7 @@ from lbaflow.trials.cut import NEXT_TO_NOTHING, default_cut
 from lbaflow.trials.deadlines import Deadlines, check_time_outs, find_deadlines
 from lbaflow.trials.gather import DEADLINE, GIVEN, given, place
 from lbaflow.trials.piles import band, check_no_pile
-from lbaflow.trials.text import is_missing, numbers
+from lbaflow.trials.text import is_missing, labels, numbers
 
 _FAR_BEYOND = 100
 
@@ -105,7 +105,7 @@ def _stated(
     values = _times(text, reading)
     if (wrong := ~(values >= 0)).any():
         raise InputError(
-            f"{place(rows, wrong)}: rt_window needs a time in the column {limit}, not {text[wrong].iloc[0]!r}"
+            f"{place(rows, wrong)}: rt_window needs a time in the column {limit}, not {labels(text[wrong]).iloc[0]!r}"
         )
     return values
 

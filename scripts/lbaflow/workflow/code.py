@@ -15,7 +15,16 @@ SCRIPTS = PACKAGE.parent
 # These change no result. The package's __init__.py, which holds the version, is never followed either.
 _PLUMBING = {
     f"lbaflow/{name}.py"
-    for name in ("errors", "files", "sources", "steps", "sampling/advice", "sampling/checkpoint", "sampling/warm_up")
+    for name in (
+        "errors",
+        "files",
+        "sources",
+        "steps",
+        "sampling/advice",
+        "sampling/checkpoint",
+        "sampling/progress",
+        "sampling/warm_up",
+    )
 }
 _MEMO = Path(".snakemake/lbaflow-code.json")
 

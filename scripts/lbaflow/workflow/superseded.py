@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from lbaflow.config.experiments import EXPERIMENTS
 from lbaflow.config.names import SUPERSEDED, file_stem
-from lbaflow.config.schema import EXPERIMENTS, Config, Study
+from lbaflow.config.schema import Config, Study
 from lbaflow.workflow.provenance import RESULTS
 
 # A folder that holds none of these is the user's own, and is left alone.
