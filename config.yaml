@@ -91,6 +91,7 @@ studies:
         factors: {emphasis: [speed, accuracy]}
         rt_window: [0.3, null]
         contaminants: {rate: 0.05, rt: [0, 1.2]}
+        time_outs: excluded
         time_scale: 1
         models:
           full: {B: emphasis, vc: emphasis, ve: emphasis}
@@ -154,6 +155,7 @@ studies:
         factors: {session: [pre, post]}
         rt_window: [0.3, null]
         contaminants: null
+        time_outs: excluded
         time_scale: 1
         models:
           baseline: {by_group: []}
@@ -167,6 +169,7 @@ studies:
         factors: {set_size: [8, 12, 16], session: [pre, post]}
         rt_window: [0.3, null]
         contaminants: null
+        time_outs: excluded
         time_scale: 1
         models:
           baseline: {vc: set_size, by_group: []}
@@ -196,6 +199,7 @@ studies:
         factors: {session: [pre, post]}
         rt_window: [0.3, null]
         contaminants: null
+        time_outs: excluded
         time_scale: 1
         models:
           baseline: {}
@@ -209,6 +213,7 @@ studies:
         factors: {set_size: [8, 12, 16], session: [pre, post]}
         rt_window: [0.3, null]
         contaminants: null
+        time_outs: excluded
         time_scale: 1
         models:
           baseline: {vc: set_size}

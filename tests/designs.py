@@ -10,7 +10,10 @@ from lbaflow.design.design import Design
 from lbaflow.observation.simulation import simulate_trials
 from lbaflow.spec.model import ModelSpec
 
-TYPICAL = {"A": 0.7, "B": 0.9, "vc": 2.8, "ve": 1.4, "t0": 0.25, "sv": 0.8}
+TYPICAL = {"A": 0.7, "B": 0.9, "vc": 2.8, "ve": 1.4, "t0": 0.25, "sv": 0.8, "logit_guess": -3, "logit_omission": -3}
+DEFAULT_PRIORS = {
+    name + suffix: ModelSpec().prior(name + suffix) for name in ModelSpec().declared for suffix in ("", "_shift")
+}
 
 
 def shared(path):
@@ -28,9 +31,7 @@ def blank_design(people=3, trials=60, window=(None, None), **settings):
 
 def typical_values(design, rng=None, spread=0.08, **changes):
     """(subject, parameter), varied a little if there is an `rng`."""
-    centre = [
-        changes.get(p.name, 0.2 if p.is_shift else changes.get(p.family, TYPICAL[p.family])) for p in design.parameters
-    ]
+    centre = [changes.get(p.name, 0.2 if p.is_shift else changes.get(p.key, TYPICAL[p.key])) for p in design.parameters]
     values = np.tile(np.array(centre, float), (len(design.subjects), 1))
     return values * np.exp(rng.normal(0, spread, values.shape)) if rng else values
 

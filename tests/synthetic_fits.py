@@ -17,9 +17,9 @@ TYPICAL = {"A": 0.6, "B": 0.9, "vc": 3.0, "ve": 1.2, "t0": 0.2, "sv": 0.8}
 
 def true_values(design):
     """(subject, parameter): later parameters of a family, and later groups, are a little larger."""
-    families = [parameter.family for parameter in design.parameters]
+    families = [parameter.key for parameter in design.parameters]
     steps = np.array([families[:j].count(family) for j, family in enumerate(families)])
-    base = np.array([0.1 if parameter.is_shift else TYPICAL[parameter.family] for parameter in design.parameters])
+    base = np.array([0.1 if parameter.is_shift else TYPICAL[parameter.key] for parameter in design.parameters])
     return base * (1 + 0.15 * steps) * (1 + 0.1 * design.subject_group[:, None])
 
 

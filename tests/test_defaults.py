@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from designs import DEFAULT_PRIORS
 from people import CUE, ORDINARY, read, trials_of
 from workflows import write_study
 
 import lbaflow
 from lbaflow.cli.check import checked
 from lbaflow.cli.init import init
-from lbaflow.spec.model import DEFAULT_PRIORS
 
 
 def drafted(folder, trials):

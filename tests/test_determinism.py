@@ -6,10 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from lbaflow.numerics import polynomials
 from numpy.polynomial import chebyshev
 from scipy.special import erfcx
 from workflows import ROOT, run
+
+from lbaflow.simd import polynomials
 
 
 def mills_remainder(x):

@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from designs import blank_design, simulated
+from designs import DEFAULT_PRIORS, blank_design, simulated
 from scipy import stats
 from workflows import ROOT, planned, replace_in, simulated_trials, snakemake, snakemake_command, started, write_study
 
@@ -20,7 +20,7 @@ from lbaflow.experiments.batch import run_batch
 from lbaflow.report.replicates import account
 from lbaflow.sampling.storage import read_fit
 from lbaflow.settings import Prior
-from lbaflow.spec.model import DEFAULT_PRIORS, ModelSpec
+from lbaflow.spec.model import ModelSpec
 from lbaflow.spec.sampler import Sampler
 from lbaflow.trials.store import read_trials
 

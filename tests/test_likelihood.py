@@ -35,7 +35,7 @@ def test_the_gradient_is_the_likelihoods_slope(name):
     likelihood = Likelihood(simulated(design, values))
     steps = 1e-6 * np.eye(values.shape[1])[:, None]
     slopes = (likelihood.by_person(values + steps) - likelihood.by_person(values - steps)).T / 2e-6
-    found = evaluate_at(likelihood.race, likelihood.nodes, np.arange(3), values, gradient=True)
+    found = evaluate_at(likelihood.model, likelihood.nodes, np.arange(3), values, gradient=True)
     np.testing.assert_allclose(found.gradient, slopes, rtol=1e-5, atol=1e-4)
 
 
@@ -67,7 +67,7 @@ def test_the_summary_follows_the_exact_likelihood_with_far_fewer_nodes():
     nodes = surrogate_nodes(likelihood, np.full(3, 2.0))
     values = np.array([typical_values(design, rng, spread=0.01) for _ in range(20)])
     exact = likelihood.by_person(values)
-    error = evaluate_at(likelihood.race, nodes, np.arange(3), values).total - exact
+    error = evaluate_at(likelihood.model, nodes, np.arange(3), values).total - exact
     assert len(nodes.rt) < len(likelihood.nodes.rt) / 20
     assert (error.std(axis=0) < 0.01 * exact.std(axis=0)).all()
 

@@ -11,21 +11,21 @@ from functools import cache
 import numba
 import numpy as np
 import pytest
-from designs import blank_design, simulated, typical_values
-from lbaflow.numerics import chain, crossover, evolution, group_moves, group_walk, hamiltonian, hops, sweep
+from designs import DEFAULT_PRIORS, blank_design, simulated, typical_values
 from scipy import stats
 
+from lbaflow.mcmc import crossover, de_mcmc, hamiltonian, independence, sweep
 from lbaflow.observation.likelihood import Likelihood
+from lbaflow.population import geometry, pairs, updates, walk
 from lbaflow.population.hierarchy import hierarchy_of
 from lbaflow.population.prior import draw_people, draw_prior
-from lbaflow.population.state import update_surrogate
+from lbaflow.population.state import state_at, update_surrogate
 from lbaflow.sampling import chains, tuning
 from lbaflow.sampling.modes import mixtures_of
 from lbaflow.sampling.move_weights import even_weights
 from lbaflow.sampling.schedule import plan_of
 from lbaflow.settings import Prior
 from lbaflow.simd.compiling import compiled, macro
-from lbaflow.spec.model import DEFAULT_PRIORS
 from lbaflow.surrogate.laplace import build_covariance
 from lbaflow.surrogate.nodes import Surrogate, surrogate_nodes
 
@@ -75,8 +75,8 @@ def tuned():
     target = tuning.tune(likelihood, chains, None)
     mixtures = mixtures_of(likelihood, chains, np.ones(4, bool))
     plan = plan_of(likelihood, target.laplace, mixtures, even_weights(likelihood.design), np.ones(4), chains)
-    surrogate = Surrogate(likelihood.race, surrogate_nodes(likelihood, np.ones(4)), np.zeros((4, 3)))
-    return target._replace(surrogate=surrogate), plan._replace(edges=plan.history * [0, 0, 1])
+    surrogate = Surrogate(likelihood.model, surrogate_nodes(likelihood, np.ones(4)), np.zeros((4, 3)))
+    return target._replace(surrogate=surrogate), plan._replace(non_decision_points=plan.history * [0, 0, 1])
 
 
 def statistics(draws):
@@ -106,7 +106,7 @@ def ends_of(advance):
     )
     group = likelihood.design.subject_group
     for k in range(STARTS):
-        state = chains.state_at(likelihood.design, location[k], scale[k], person[k])
+        state = state_at(likelihood.design, location[k], scale[k], person[k])
         advance(state, rng)
         person[k] = location[k, group] + scale[k, group] * state.deviation
     return sweep.Draws(location, scale, person, likelihood.by_person(person))
@@ -133,7 +133,7 @@ def test_each_move_keeps_the_posterior(kind):
     assert drift(sweeps([getattr(sweep, kind)], exact=False)) < LIMIT
 
 
-def test_the_exact_test_corrects_a_wrong_summary_and_is_needed():
+def test_the_exact_test_corrects_a_wrong_surrogate_and_is_needed():
     target = tuned()[0]
     wrong = target._replace(surrogate=target.surrogate._replace(tilt=np.tile([0.5, 0.2, 1.0], (4, 1))))
     assert drift(sweeps(range(len(KINDS)), wrong)) < LIMIT
@@ -175,7 +175,7 @@ def test_crossover_and_jumps_fail_with_a_lopsided_difference():
 
     def move(target, plan, state, work, turn, variant, rng):
         k, (factor, along_edge) = turn % 4, variant
-        points = plan.edges[k] if along_edge else plan.history[k]
+        points = plan.non_decision_points[k] if along_edge else plan.history[k]
         de_mcz_move(target, state, work.before_move, work.covariance[k], points, factor, k, rng)
 
     assert min(drifts(move, [(0.97, False), (1.0, False), (1.0, True)])) > LIMIT
@@ -183,9 +183,11 @@ def test_crossover_and_jumps_fail_with_a_lopsided_difference():
 
 def test_fresh_proposals_fail_with_the_wrong_spread_or_without_the_jacobian():
     population_proposal = broken(
-        hops, "deviation[person, j] = normal(rng)", "deviation[person, j] = 1.2 * normal(rng)"
+        independence,
+        "draw_person(state, person, rng)",
+        "draw_person(state, person, rng); state.deviation[person, 0] *= 1.3",
     ).population_proposal
-    mixture_proposal = broken(hops, "math.log(density) + log_jacobian", "math.log(density)").mixture_proposal
+    mixture_proposal = broken(independence, "math.log(density) + log_jacobian", "math.log(density)").mixture_proposal
 
     def move(target, plan, state, work, turn, variant, rng):
         for person in range(4):
@@ -203,7 +205,7 @@ def test_trajectories_fail_with_wrong_momenta_or_without_the_truncation_constant
         hamiltonian,
         "momentum[k] = normal(rng)",
         "momentum[k] = normal(rng) * (1.0 if block.with_locations else 1.15)",
-        location_potential=broken(chain, "log_positive_mass(location, scale) if", "0.0 if").location_potential,
+        potential_of=broken(geometry, "log_positive_mass(location, scale) if", "0.0 if").potential_of,
     )
     fly, HmcBlock = faults.hamiltonian_move, faults.HmcBlock
 
@@ -216,9 +218,9 @@ def test_trajectories_fail_with_wrong_momenta_or_without_the_truncation_constant
 
 
 def test_group_moves_fail_without_the_truncation_constant_or_the_jacobian():
-    no_constant = broken(group_walk, "(stop - first) * log_positive_mass(location, scale)", "0.0").walk
+    no_constant = broken(walk, "(stop - first) * log_positive_mass(location, scale)", "0.0").walk
     faults = broken(
-        group_moves,
+        updates,
         "if not walk(hierarchy, j, measured, 0.0,",
         "if not no_constant(hierarchy, j, measured, 0.0,",
         no_constant=no_constant,
@@ -228,9 +230,9 @@ def test_group_moves_fail_without_the_truncation_constant_or_the_jacobian():
     group_update = faults.group_update
 
     def move(target, plan, state, work, turn, variant, rng):
-        carried = variant
+        marginal = variant
         group_update(
-            target, state, work.before_move, work.covariance, work.detached, work.measured, turn % 3, carried, 4, rng
+            target, state, work.before_move, work.covariance, work.detached, work.measured, turn % 3, marginal, 4, rng
         )
 
     assert min(drifts(move, [True, False])) > LIMIT
@@ -240,21 +242,23 @@ def evolved(evolve_person, evolve_groups):
     """The known draws as one population of plain DE-MCMC."""
     likelihood, starts = known_posterior()
     pair = np.stack([starts.location, starts.scale], axis=-1).transpose(1, 2, 0, 3)
-    population = evolution.Ensemble(
+    population = de_mcmc.Ensemble(
         *(part.copy() for part in (starts.person.swapaxes(0, 1), starts.log_likelihood.T, pair))
     )
     hierarchy, rng = hierarchy_of(likelihood.design), np.random.default_rng(3)
     for _ in range(3 * SWEEPS):
         evolve_groups(hierarchy, population, 0.0, rng)
         for person in range(4):
-            evolve_person(hierarchy, likelihood.race, likelihood.nodes, population, person, 0.0, rng)
+            evolve_person(hierarchy, likelihood.model, likelihood.nodes, population, person, 0.0, rng)
     location, scale = population.pair.transpose(3, 2, 0, 1)
     return sweep.Draws(location, scale, population.person.swapaxes(0, 1), population.log_likelihood.T)
 
 
 def test_plain_differential_evolution_keeps_the_posterior_and_fails_when_broken():
-    assert drift(evolved(evolution.evolve_person, evolution.evolve_groups)) < LIMIT
-    no_constant = broken(evolution, "log_positive_mass(location, scale) if", "0.0 if")
-    assert drift(evolved(evolution.evolve_person, no_constant.evolve_groups)) > LIMIT
-    no_prior = broken(evolution, "log_ratio += 0.5 * (", "log_ratio += 0.4 * (")
-    assert drift(evolved(no_prior.evolve_person, evolution.evolve_groups)) > LIMIT
+    assert drift(evolved(de_mcmc.evolve_person, de_mcmc.evolve_groups)) < LIMIT
+    density = broken(pairs, "log_positive_mass(location, scale) if", "0.0 if").log_pair_density
+    no_constant = broken(de_mcmc, "def evolve_groups", "def evolve_groups", log_pair_density=density)
+    assert drift(evolved(de_mcmc.evolve_person, no_constant.evolve_groups)) > LIMIT
+    ratio = broken(pairs, "log_ratio += 0.5 * (", "log_ratio += 0.4 * (").with_prior_ratio
+    no_prior = broken(de_mcmc, "def evolve_person", "def evolve_person", with_prior_ratio=ratio)
+    assert drift(evolved(no_prior.evolve_person, de_mcmc.evolve_groups)) > LIMIT

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from arviz_stats.base import array_stats
-from designs import blank_design, simulated, typical_values
-from lbaflow.numerics import compiling
+from designs import DEFAULT_PRIORS, blank_design, simulated, typical_values
 
 from lbaflow.errors import InputError, NotConvergedError
 from lbaflow.mcmc.de_mcmc import Ensemble
@@ -21,7 +20,7 @@ from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.stopping import StoppingRule
 from lbaflow.sampling.storage import read_fit, write_fit
 from lbaflow.settings import Prior
-from lbaflow.spec.model import DEFAULT_PRIORS
+from lbaflow.simd import compiling
 from lbaflow.spec.sampler import Sampler
 
 DE = Sampler(method="de", chains=12, iterations=300, burn_in=100)
@@ -251,17 +250,17 @@ def test_a_fit_file_holds_the_whole_fit(fit, tmp_path):
 
 def test_the_cache_hides_no_edit_to_a_callee_and_is_rebuilt_when_damaged(tmp_path):
     package = Path(compiling.__file__).parents[1]
-    for name in ("__init__.py", "errors.py", "files.py", "sources.py", "numerics/compiling.py"):
+    for name in ("__init__.py", "errors.py", "files.py", "sources.py", "simd/compiling.py"):
         (tmp_path / "lbaflow" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "lbaflow" / name).write_text((package / name).read_text())
     header = "from lbaflow.simd.compiling import *\n"
-    (tmp_path / "lbaflow/numerics/caller.py").write_text(
-        f"{header}from lbaflow.numerics.callee import inner\n@entry_point\ndef outer(): return inner()"
+    (tmp_path / "lbaflow/simd/caller.py").write_text(
+        f"{header}from lbaflow.simd.callee import inner\n@entry_point\ndef outer(): return inner()"
     )
 
     def result_and_cache_hits(number):
-        (tmp_path / "lbaflow/numerics/callee.py").write_text(f"{header}@compiled\ndef inner(): return {number}")
-        code = "from lbaflow.numerics.caller import outer; print(outer(), len(outer.stats.cache_hits))"
+        (tmp_path / "lbaflow/simd/callee.py").write_text(f"{header}@compiled\ndef inner(): return {number}")
+        code = "from lbaflow.simd.caller import outer; print(outer(), len(outer.stats.cache_hits))"
         environment = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         return subprocess.check_output(
             [sys.executable, "-B", "-c", code], cwd=tmp_path, env=environment, text=True

@@ -135,7 +135,7 @@ def test_an_edited_model_refits_itself_and_reads_no_trials(study):
 
 @pytest.mark.parametrize(
     ("source", "refitted"),
-    [("numerics/accumulator.py", EVERY_FIT), ("figures/predictions.py", set()), ("analysis/predictive.py", set())],
+    [("families/lba/accumulator.py", EVERY_FIT), ("figures/predictions.py", set()), ("analysis/predictive.py", set())],
 )
 def test_edited_source_reruns_what_uses_it(study, tmp_path, source, refitted):
     wanted = planned(study, snakefile=edited_workflow(tmp_path / "workflow", f"lbaflow/{source}"))
@@ -148,7 +148,7 @@ def test_edited_source_reruns_what_uses_it(study, tmp_path, source, refitted):
 @pytest.mark.parametrize(
     ("source", "addition"),
     [
-        ("lbaflow/numerics/race.py", "# A comment"),
+        ("lbaflow/families/lba/race.py", "# A comment"),
         ("refit_batch.py", '"""A docstring."""'),
         ("lbaflow/__init__.py", '__version__ = "99"'),
     ],

@@ -89,3 +89,29 @@ studies:
     <<: *quick
     title: Quick people, without the window's normaliser
     renormalise: false
+
+  # Two groups that share a location, so that one fit holds a scale for each.
+  censored:
+    title: Censored time-outs, fitted guesses and omissions, and separate scales in one fit
+    groups: [a, b]
+    priors:
+      A: {location: [0.7, 0.1], scale: [4, 40]}
+      B: {location: [0.9, 0.2], scale: [4, 30]}
+      vc: {location: [2.8, 0.4], scale: [4, 12]}
+      ve: {location: [1.2, 0.4], scale: [4, 12]}
+      t0: {location: [0.25, 0.05], scale: [4, 100]}
+    tasks:
+      task:
+        trials:
+          simulate:
+            trials_per_cell: 120
+            population:
+              people_per_group: 3
+              location: {A: 0.7, B: 0.9, vc: 2.8, ve: 1.2, t0: 0.25}
+              scale: {A: 0.1, B: 0.1, vc: 0.3, ve: 0.3, t0: 0.03}
+        rt_window: [0.2, 1]
+        time_outs: censored
+        omissions: fitted
+        contaminants: {rate: fitted, rt: [0, 1.5]}
+        models: {tied: {by_group: [B, vc]}}
+    calibration: {task: task, model: tied, replicates: 200, batch_size: 50}

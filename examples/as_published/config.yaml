@@ -93,6 +93,7 @@ studies:
         rt_window: [0.3, null]
         renormalise: false
         contaminants: {rate: 0.05, rt: [0, 1.2]}
+        time_outs: excluded
         time_scale: 1
         models:
           full: {B: emphasis, vc: emphasis, ve: emphasis}
@@ -121,6 +122,7 @@ studies:
         factors: {session: [pre, post]}
         rt_window: [0, null]
         contaminants: null
+        time_outs: excluded
         time_scale: 1
         renormalise: false
         models:
@@ -135,6 +137,7 @@ studies:
         factors: {set_size: [8, 12, 16], session: [pre, post]}
         rt_window: [0, null]
         contaminants: null
+        time_outs: excluded
         time_scale: 1
         renormalise: false
         models:

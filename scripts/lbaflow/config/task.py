@@ -71,7 +71,7 @@ class Task(Reading):
     contaminants: Contaminants | None = Contaminants()
     """Guesses. Unless stated, each person's rate is fitted. `null` means none."""
     omissions: Rate | Literal["auto"] | None = AUTO
-    """The share of trials that are lapses with no response. `auto` is `fitted` where `time_outs: auto` censors, and else none."""  # noqa: E501
+    """The share of trials that are lapses with no response. `auto` fits it where `time_outs: auto` censors."""
     time_scale: Positive | None = None
     """Multiplies the default priors of what grows with time. Without it, the median RT divided by 0.6 s."""
     positive_drift: bool | None = None

@@ -65,7 +65,7 @@ def _log_proposal(priors: Records, centre: Floats, root: Floats, values: Floats)
 def mixture_proposal(
     target: Target, state: State, before: State, mixtures: ModeMixture, row: int, rng: np.random.Generator
 ) -> None:
-    """From their mixtures, whose shapes may differ too much for a jump to land."""
+    """From a mixture about their modes, whose shapes may differ too much for a jump to land."""
     person, centre, root = mixtures.person[row], mixtures.centre[row], mixtures.root[row]
     priors, group = target.hierarchy.priors, target.hierarchy.group[person]
     values, component = scratch(len(priors), centre), int(uniform(rng, 0.0, len(centre)))

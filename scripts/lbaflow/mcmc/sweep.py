@@ -46,7 +46,7 @@ class Plan(NamedTuple):
     schedule: Records
     history: Floats
     """(person, draw, parameter): burn-in draws, for crossover."""
-    edges: Floats
+    non_decision_points: Floats
     """(person, point, parameter): points whose differences carry the non-decision time past a fast trial."""
     mixtures: ModeMixture
     step_scale: Floats
@@ -80,7 +80,7 @@ def _move(
 ) -> None:
     which, before, covariance = move.which, work.before_move, work.covariance
     if move.kind in (CROSSOVER, JUMP, NON_DECISION_JUMP):
-        points = plan.edges[which] if move.kind == NON_DECISION_JUMP else plan.history[which]
+        points = plan.non_decision_points[which] if move.kind == NON_DECISION_JUMP else plan.history[which]
         factor = usual_factor(points.shape[1]) if move.kind == CROSSOVER else 1.0
         de_mcz_move(target, state, before, covariance[which], points, factor, which, rng)
     elif move.kind == FROM_POPULATION:
@@ -88,8 +88,8 @@ def _move(
     elif move.kind == MIXTURE:
         mixture_proposal(target, state, before, plan.mixtures, which, rng)
     elif move.kind in (CENTRED, MARGINAL):
-        carried, rounds = move.kind == MARGINAL, int(move.length)
-        group_update(target, state, before, covariance, work.detached, work.measured, which, carried, rounds, rng)
+        marginal, rounds = move.kind == MARGINAL, int(move.length)
+        group_update(target, state, before, covariance, work.detached, work.measured, which, marginal, rounds, rng)
     else:
         together = move.kind == LOCATIONS
         block = HmcBlock(0 if together else which, which if together else which + 1, plan.step_scale, together)
@@ -113,7 +113,7 @@ def _sweep(target: Target, plan: Plan, state: State, steps: Floats, work: Work, 
 
 @compiled
 def _surrogate_error(target: Target, exact: Nodes, state: State, log_likelihoods: Floats) -> float:
-    """Exact less surrogate_values log likelihood, over everybody. Fills in the exact ones."""
+    """Exact less surrogate log likelihood, over everybody. Fills in the exact ones."""
     error, values = 0.0, scratch(len(target.hierarchy.priors), log_likelihoods)
     for person, group in enumerate(target.hierarchy.group):
         person_values(state, group, person, values)

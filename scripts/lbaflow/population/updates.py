@@ -1,4 +1,4 @@
-"""Moves of one parameter's locations and scales: with the people held still, or carried along."""
+"""Moves of one parameter's locations and scales: the centred update, and the marginal update."""
 
 import math
 from typing import NamedTuple
@@ -159,7 +159,7 @@ def group_update(
     detached: Detached,
     measured: Measurements,
     j: int,
-    carried: bool,
+    marginal: bool,
     rounds: int,
     rng: np.random.Generator,
 ) -> None:
@@ -169,7 +169,7 @@ def group_update(
         detach(covariance[person], j)
         scale, regression = state.scale[group[person]], detached.regression[person]
         detached.precision[person] = regress(covariance[person], curvature[person], scale, j, regression)
-    if carried:
+    if marginal:
         marginal_update(target, state, before, j, detached, measured, rounds, rng)
     else:
         centred_update(target.hierarchy, state, j, measured, rounds, rng)

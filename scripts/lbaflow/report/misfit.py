@@ -109,7 +109,7 @@ def _slow_tail(fitted: ModelResults) -> Iterator[str]:
         return
     text = _describe(fitted, "The model misses the slow tail, the 95% quantile of the RTs.", cells, _milliseconds)
     if cells["excess"].iloc[0] > 0:
-        yield f"{text} Such late responses may be lapses: end 'rt_window' before most of them."
+        yield f"{text} Such late responses may be lapses: end 'rt_window' before most of them{_and_exclude(fitted)}."
     elif np.isinf(fitted.window["high"][1]):
         yield (
             f"{text} If slow trials were cut off or removed, make the second limit of 'rt_window' that time, or 'auto'."
@@ -118,12 +118,16 @@ def _slow_tail(fitted: ModelResults) -> Iterator[str]:
         yield f"{text} {_thinner_tail(fitted)}"
 
 
+def _and_exclude(fitted: ModelResults) -> str:
+    return ", with 'time_outs: excluded'" * (fitted.spec.time_outs == "censored")
+
+
 def _thinner_tail(fitted: ModelResults) -> str:
     if key := _fixed(fitted, "error_speed"):
         return f"The correct drift may vary less than the model assumes: add '{key}: free' to every model."
     return (
         "People may hurry as the deadline nears, which the model does not describe. Fit only the earlier RTs, by "
-        "ending 'rt_window' sooner."
+        f"ending 'rt_window' sooner{_and_exclude(fitted)}."
     )
 
 

@@ -29,11 +29,11 @@ class JumpPoints(NamedTuple):
 def jump_points(likelihood: Likelihood, laplace: Laplace, scale: Floats) -> JumpPoints:
     """`scale` (group, parameter) holds typical scales."""
     design, (people, size) = likelihood.design, laplace.centre.shape
-    edges = JumpPoints(np.zeros((people, _TRIALS, size)), np.zeros(people))
+    jumps = JumpPoints(np.zeros((people, _TRIALS, size)), np.zeros(people))
     times, gaps = design.with_role("non_decision"), design.with_role("threshold")
     time_scale = design.spec.time_scale or 1
     if not (times and design.spec.contaminants):
-        return edges
+        return jumps
     for person, (centre, rt) in enumerate(zip(laplace.centre, likelihood.sorted_rts, strict=True)):
         held = sorted(gaps, key=centre.__getitem__)[:1]
         first = max(np.searchsorted(rt, centre[times].min()) - _TRIALS // 2, 0)
@@ -42,8 +42,8 @@ def jump_points(likelihood: Likelihood, laplace: Laplace, scale: Floats) -> Jump
             continue
         free = np.setdiff1d(np.arange(size), times + held)
         precision = laplace.curvature[person] + np.diag(np.maximum(scale[design.subject_group[person]], 1e-6) ** -2.0)
-        edges.points[person][:, times] = near[:, None]
+        jumps.points[person][:, times] = near[:, None]
         slopes = np.linalg.solve(precision[free][:, free], -precision[free][:, times].sum(axis=1))
-        edges.points[person][:, free] = np.outer(near, slopes)
-        edges.sharpness[person] = np.exp(-centre[held].sum() / _SHARP_GAP / time_scale)
-    return edges
+        jumps.points[person][:, free] = np.outer(near, slopes)
+        jumps.sharpness[person] = np.exp(-centre[held].sum() / _SHARP_GAP / time_scale)
+    return jumps

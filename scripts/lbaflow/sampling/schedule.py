@@ -53,27 +53,27 @@ def plan_of(
 ) -> Plan:
     """`steps` are the people's leapfrog steps."""
     design, people = likelihood.design, len(steps)
-    edges = jump_points(likelihood, laplace, np.median(draws.scale, axis=(0, 1)))
-    moves = _jumps(design, edges, mixtures, weights) + _trajectories(edges, _reach(design, laplace, draws), weights)
+    jumps = jump_points(likelihood, laplace, np.median(draws.scale, axis=(0, 1)))
+    moves = _jumps(design, jumps, mixtures, weights) + _trajectories(jumps, _reach(design, laplace, draws), weights)
     moves += _group_moves(people, weights) if design.is_hierarchical else []
     # Everybody's errors add up in the locations' move, so the more people there are, the less each may roam in it.
     step_scale = min(0.95, 2.4 / math.sqrt(people)) * steps / np.median(steps) / weights.person
-    return Plan(_interleaved(moves), evenly(draws.person, _HISTORY_DRAWS), edges.points, mixtures, step_scale)
+    return Plan(_interleaved(moves), evenly(draws.person, _HISTORY_DRAWS), jumps.points, mixtures, step_scale)
 
 
-def _jumps(design: Design, edges: JumpPoints, mixtures: ModeMixture, weights: MoveWeights) -> list[Move]:
-    edge_jumps = _NON_DECISION_JUMPS * edges.sharpness * np.where(edges.sharpness > _STEP_LIKE, _STEP_JUMPS, 1)
+def _jumps(design: Design, jumps: JumpPoints, mixtures: ModeMixture, weights: MoveWeights) -> list[Move]:
+    chances = _NON_DECISION_JUMPS * jumps.sharpness * np.where(jumps.sharpness > _STEP_LIKE, _STEP_JUMPS, 1)
     moves = [Move(CROSSOVER, k, 0, _CROSSOVERS * own) for k, own in enumerate(weights.person)]
     moves += [Move(JUMP, k, 0, _JUMPS * own**2) for k, own in enumerate(weights.person)]
-    moves += [Move(NON_DECISION_JUMP, k, 0, edge_jumps[k]) for k, share in enumerate(edges.sharpness) if share > 0.01]
+    moves += [Move(NON_DECISION_JUMP, k, 0, chances[k]) for k, share in enumerate(jumps.sharpness) if share > 0.01]
     if design.spec.contaminants:
         moves += [Move(FROM_POPULATION, k, 0, _REDRAWS * own**2) for k, own in enumerate(weights.person)]
     return moves + [Move(MIXTURE, row, 0, _MIXTURES + weights.person[k]) for row, k in enumerate(mixtures.person)]
 
 
-def _trajectories(edges: JumpPoints, reach: Floats, weights: MoveWeights) -> list[Move]:
+def _trajectories(jumps: JumpPoints, reach: Floats, weights: MoveWeights) -> list[Move]:
     """A slow person gets both longer trajectories and more of them."""
-    boost = np.sqrt(np.maximum(weights.person, _STEP_WEIGHT * (edges.sharpness > _STEP_LIKE)))
+    boost = np.sqrt(np.maximum(weights.person, _STEP_WEIGHT * (jumps.sharpness > _STEP_LIKE)))
     durations = np.minimum(_DURATION_PER_REACH * reach * boost, _LONGEST_DURATION)
     return [Move(PERSON, k, durations[k], _TRAJECTORIES * crowding(len(boost)) * own) for k, own in enumerate(boost)]
 

@@ -1,4 +1,4 @@
-"""A few weighted RTs that stand for many, so that steering costs little however many trials there are."""
+"""A few weighted RTs that stand for many, so that a move costs little however many trials there are."""
 
 import math
 from functools import lru_cache
@@ -22,7 +22,7 @@ _LEAST_NODES = 4
 
 
 class Surrogate(NamedTuple):
-    """A cheap stand-in for each person's likelihood, which the moves steer by."""
+    """A cheap stand-in for each person's likelihood, which the moves use in its place."""
 
     model: Model
     nodes: Nodes
