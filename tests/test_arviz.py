@@ -23,6 +23,7 @@ def test_arviz_gives_our_loo_and_the_fit_is_left_as_it_was(fit, tmp_path):
     assert lbaflow.summary(tmp_path / "fit.nc").equals(lbaflow.summary(fit))
 
 
+@pytest.mark.filterwarnings("ignore:Variables correct")
 @pytest.mark.parametrize("name", ["rt", "correct"])
 def test_predictions_resemble_the_trials_and_can_be_plotted_despite_time_outs(fit, name):
     predicted = lbaflow.with_predictions(fit)

@@ -53,15 +53,15 @@ def test_the_estimates_are_right_where_late_rows_are_missing():
 def test_one_rt_logged_long_after_the_deadline_does_not_hide_it(trials):
     prepared = read(pd.concat([timed_out(trials, 1.0), trials[:1].assign(rt=30.0)]))[0]
     assert prepared.trials["window_high"].max() == pytest.approx(1, abs=0.01)
-    assert prepared.exclusions.query("reason == 'too_slow'")["count"].sum() == 1
+    assert prepared.trials["rt"].isna().sum() == (trials["rt"] > 1).sum() + 1
 
 
 def test_a_staircase_is_read_from_its_column_and_refused_without_one(trials):
     deadline = np.random.default_rng(0).integers(600, 1600, len(trials))
     table = timed_out(trials, deadline / 1000)
     kept = read(table.assign(**{"Time limit": deadline}))[0].trials
-    expected = table.assign(window_high=deadline / 1000).dropna()
-    assert sorted(kept["window_high"]) == sorted(expected.query("rt >= 0.3")["window_high"])
+    expected = table.assign(window_high=deadline / 1000)
+    assert sorted(kept["window_high"]) == sorted(expected.query("not rt < 0.3")["window_high"])
     with pytest.raises(lbaflow.InputError, match=r"have no response.*rt_window: \[auto, COLUMN\]"):
         read(table)
     assert read(table, rt_window=["auto", 5])

@@ -24,7 +24,7 @@ def test_init_a_config_and_python_have_the_same_defaults(tmp_path):
     from_init = drafted(tmp_path, trials)[1].designs["baseline"]
     (by_hand,) = checked(write_study(tmp_path, trials, {"m": {}}, {"factors": CUE}))[1]
     in_python = read(trials)[1]
-    assert in_python.spec.contaminants.rate == 0.01
+    assert in_python.spec.contaminants.rate == "fitted"
     assert in_python.trials["window_low"].max() < 0.3
     for design in (from_init, by_hand.designs["m"]):
         assert (design.data_hash, design.spec.priors) == (in_python.data_hash, in_python.spec.priors)
@@ -56,10 +56,13 @@ def test_a_few_anticipations_do_not_move_the_estimates():
 @pytest.mark.parametrize("factor", [4, 0.45])
 def test_the_same_trials_on_another_time_scale_give_the_same_answer(factor):
     trials, model = trials_of(5, 40, shifts={"B": -0.4}), {"B": "1 + cue"}
-    plain, scaled = (
-        lbaflow.summary(lbaflow.fit(trials.assign(rt=k * trials["rt"]), model, sampler={"ess": 1000}))
-        for k in (1, factor)
-    )
+
+    def fitted(k, **settings):
+        return lbaflow.fit(trials.assign(rt=k * trials["rt"]), model, sampler={"ess": 1000}, **settings)
+
+    assert lbaflow.findings(fitted(factor))["verdict"].equals(lbaflow.findings(fitted(1))["verdict"])
+    # The default cut stays at 300 ms in a slow task, and the empty stretch above it tells on the share of guesses.
+    plain, scaled = (lbaflow.summary(fitted(k, rt_window=[0.3 * k, "auto"])) for k in (1, factor))
     unit = np.where(plain["parameter"].isin(["A", "B", "t0"]), factor, 1)
     assert (abs(scaled["mean"] / unit - plain["mean"]) < 0.2 * plain["sd"]).all()
 

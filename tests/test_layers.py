@@ -10,7 +10,7 @@ from lbaflow.workflow.code import imported_by
 LAYERS = [
     *("errors", "files", "sources", "location", "seeds", "steps", "csv_files", "settings"),
     *("simd", "families", "spec", "design", "observation", "surrogate", "population", "mcmc"),
-    *("config", "stand_in", "trials", "sampling", "analysis", "experiments", "figures", "report"),
+    *("config", "trials", "stand_in", "sampling", "analysis", "experiments", "figures", "report"),
     *("workflow", "api", "cli", "__main__"),
 ]
 SOURCES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}

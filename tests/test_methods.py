@@ -52,6 +52,8 @@ OF_TASK = {
     "rt_window": ([0.5, 0.9], "at least 0.5 s and at most 0.9 s"),
     "simulated": (True, "simulated trials"),
     "contaminants": ({"rate": 0.07, "rt": [0.1, 3]}, "7% of responses to be guesses, with RTs uniform from 0.1 to 3"),
+    "time_outs": ("censored", "Time-outs were censored"),
+    "omissions": (0.04, "4% of trials were taken to be lapses"),
     "time_scale": (7, "A: Normal(7, 14)"),
     "positive_drift": OF_STUDY["positive_drift"],
     "renormalise": OF_STUDY["renormalise"],
@@ -72,6 +74,8 @@ BESIDE = {
     "rt_unit": {"columns": {"rt": "ms"}},
     "no_response": {"rt_window": [0, 9]},
     "model_recovery": {"models": TWO},
+    "time_outs": {"rt_window": [0, 1]},
+    "omissions": {"rt_window": [0, 1], "time_outs": "censored"},
 }
 
 
@@ -112,7 +116,7 @@ def test_no_key_is_left_untested():
     assert set(Config.model_fields) == {"seed", "studies", "stand_ins"}
     assert set(Study.model_fields) - set(OF_STUDY) == {"title", "tasks", "published"}
     assert set(Task.model_fields) - set(OF_TASK) == {"sha256"}
-    assert set(Model.model_fields) == set(OF_MODEL)
+    assert set(Model.model_fields) == set(OF_MODEL) | {"family"}
 
 
 @pytest.mark.parametrize(

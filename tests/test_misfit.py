@@ -86,15 +86,15 @@ CASES = {
     ),
     "a deadline stated too late": (
         lambda: timed_out(many(), 0.9),
-        {"rt_window": ["auto", 2]},
+        {"rt_window": ["auto", 2], "time_outs": "excluded"},
         "share of time-outs.*'auto'",
         {},
     ),
     "too many time-outs predicted": (
         lambda: timed_out(many(sv=0.3, ve=0.5), 0.8),
-        {},
+        {"time_outs": "excluded"},
         "share of time-outs.*'sv: free'",
-        {"model": FREE_SV},
+        {"model": FREE_SV, "time_outs": "excluded"},
     ),
 }
 

@@ -48,11 +48,12 @@ def read(tmp_path):
     return read_them
 
 
-def assert_same(prepared, clean, **left_out):
+def assert_same(prepared, clean, censored=0, **left_out):
     def rows(table):
         return sorted(table[list(clean.columns)].round({"rt": 9}).itertuples(index=False, name=None))
 
-    assert rows(prepared.trials) == rows(clean)
+    assert rows(prepared.trials.dropna(subset="rt")) == rows(clean)
+    assert prepared.trials["rt"].isna().sum() == censored
     assert prepared.exclusions.groupby("reason")["count"].sum().to_dict() == left_out
 
 
@@ -128,7 +129,7 @@ def test_psychopy(read, clean):
         files[f"{subject}_stroop_2026-03-01.csv"] = wide.to_csv(index=False).encode("utf-8-sig")
     columns = {"rt": "key_resp.rt", "correct": "key_resp.corr"}
     prepared = read(files, file_name="{subject}_stroop_*.csv", columns=columns, **CUE)
-    assert_same(prepared, clean, not_a_trial=4, no_response=2)
+    assert_same(prepared, clean, not_a_trial=4, censored=2)
     assert set(prepared.trials["window_high"]) == {clean["rt"].max()}
     assert "slowest RT" in prepared.notes[0]
 
@@ -169,7 +170,7 @@ def test_opensesame(read, clean):
     rows = pd.concat([other, in_ms(clean).assign(response="z"), time_outs])
     text = rows.rename(columns={"subject": "subject_nr", "rt": "response_time"}).to_csv(index=False, quoting=1)
     prepared = read(text, columns={"subject": "subject_nr", "rt": "response_time"}, rt_unit="ms", **CUE)
-    assert_same(prepared, clean, not_a_trial=1, no_response=2)
+    assert_same(prepared, clean, not_a_trial=1, censored=2)
 
 
 def test_jspsych(read, clean):
@@ -183,7 +184,7 @@ def test_jspsych(read, clean):
     }
     with pytest.raises(InputError, match=r"p1\.csv: has no column 'subject'.*file_name"):
         read(files, rt_unit="ms")
-    assert_same(read(files, file_name="{subject}.csv", rt_unit="ms", **CUE), clean, not_a_trial=4, no_response=2)
+    assert_same(read(files, file_name="{subject}.csv", rt_unit="ms", **CUE), clean, not_a_trial=4, censored=2)
 
 
 @pytest.mark.parametrize(
@@ -198,7 +199,7 @@ def test_eprime(read, clean, above, line_end, encoding):
     rows = pd.concat([in_ms(clean), others]).set_axis(["Subject", "Cue", "Stim.ACC", "Stim.RT"], axis=1)
     content = (above + rows.to_csv(sep="\t", index=False, lineterminator=line_end)).encode(encoding)
     prepared = read({"merged.txt": content}, columns={"rt": "Stim.RT", "correct": "Stim.ACC"}, rt_unit="ms", **CUE)
-    assert_same(prepared, clean, not_a_trial=1, no_response=1)
+    assert_same(prepared, clean, not_a_trial=1, censored=1)
 
 
 def test_gorilla(read, clean):
@@ -224,13 +225,13 @@ def test_psytoolkit(read, clean):
     settings |= {"file": {"header": ["cue", "status", "rt"]}, "accuracy_codes": {"correct": 1, "error": 2}}
     with pytest.raises(InputError, match=r"p1\.txt, row 41: the accuracy code '3'.*no_response"):
         read(files, **settings)
-    assert_same(read(files, **settings, no_response={"status": 3}), clean, no_response=2)
+    assert_same(read(files, **settings, no_response={"status": 3}), clean, censored=2)
 
 
 @pytest.mark.parametrize(("rt", "correct"), [("#N/A", 0), ("#NULL!", 0), ("", 0), (0, 0), (-1, 0), ("", "")])
 def test_a_missing_zero_or_negative_rt_is_no_response(read, clean, rt, correct):
     rows = pd.concat([clean, pd.DataFrame([{"subject": "p1", "cue": "fast", "correct": correct, "rt": rt}])])
-    assert_same(read(rows, **CUE), clean, no_response=1)
+    assert_same(read(rows, **CUE), clean, censored=1)
 
 
 def test_digits_grouped_in_thousands(read, clean):

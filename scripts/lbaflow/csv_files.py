@@ -1,7 +1,6 @@
 """The CSV files that we write: exact when read back, and inert when opened in a spreadsheet."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -24,12 +23,12 @@ def read_csv(path: str | Path, numbers: Collection[str] = ()) -> pd.DataFrame:
     """Read what `write_csv` wrote. The columns in `numbers` are floats; all others are text, even 007 and NA."""
     table = pd.read_csv(
         path,
-        dtype=defaultdict(lambda: "str", dict.fromkeys(numbers, "float64")),
+        dtype="str",
         keep_default_na=False,
-        na_values={name: [""] for name in numbers},
-        float_precision="round_trip",
     )
-    return _map_text(table, _unguard)
+    # Converted afterwards, since the CSV parser's own conversion can be off in the last digit.
+    floats = {name: table[name].replace("", "nan").astype(float) for name in numbers if name in table}
+    return _map_text(table.assign(**floats), _unguard)
 
 
 def _guard(text: str) -> str:
