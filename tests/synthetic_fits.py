@@ -12,7 +12,7 @@ from lbaflow.sampling.fit import Fit
 from lbaflow.spec.model import ModelSpec
 from lbaflow.spec.sampler import Sampler
 
-TYPICAL = {"A": 0.6, "B": 0.9, "vc": 3.0, "ve": 1.2, "t0": 0.2, "sv": 0.8}
+TYPICAL = {"logit_guess": -4, "logit_omission": -4, "A": 0.6, "B": 0.9, "vc": 3.0, "ve": 1.2, "t0": 0.2, "sv": 0.8}
 
 
 def true_values(design):

@@ -104,6 +104,16 @@ def test_a_stated_limit_is_obeyed_but_questioned_if_rts_end_before_it(trials, re
     assert not read(table, rt_window=["auto", {"cue": {"one": 2, "two": 0.75}}])[0].notes
 
 
+def test_censoring_is_refused_where_late_rows_are_missing(trials):
+    with pytest.raises(lbaflow.InputError, match="no row is a time-out"):
+        read(absent(trials, 1.0), time_outs="censored")
+
+
+def test_a_code_for_time_outs_is_not_taken_for_their_deadline(trials):
+    with pytest.raises(lbaflow.InputError, match=r"rt_window: \[auto, 1\]"):
+        read(timed_out(trials, 1.0).fillna({"rt": 9.999}))
+
+
 def test_slips_in_filters_are_pointed_out(trials):
     assert "No trial is an error" in str(read(trials, keep={"correct": 1})[0].notes)
     assert "no row has nobody" in str(read(trials, drop={"subject": [trials["subject"][0], "nobody"]})[0].notes)

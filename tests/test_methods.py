@@ -62,10 +62,12 @@ OF_TASK = {
 OF_MODEL = {
     "A": (0.5, "A stayed fixed at 0.5"),
     "B": ("cue", "B had a value for each level of cue"),
-    "vc": ("1 + cue", "A drift's shift was added"),
+    "vc": ("1 + cue", "A shift of vc is added"),
     "ve": ("cue", "ve had a value for each level of cue"),
-    "t0": ("1 + cue", "A shift of B or t0 was the log of a ratio"),
+    "t0": ("1 + cue", "A shift of B or t0 is the log of a ratio"),
     "sv": ("free", "sv had one value a person"),
+    "logit_guess": ("cue", "logit_guess had a value for each level of cue"),
+    "logit_omission": ("cue", "logit_omission had a value for each level of cue"),
     "by_group": (["B"], "shared all locations but those of B"),
 }
 # What some keys need beside them.
@@ -74,6 +76,7 @@ BESIDE = {
     "rt_unit": {"columns": {"rt": "ms"}},
     "no_response": {"rt_window": [0, 9]},
     "model_recovery": {"models": TWO},
+    "logit_omission": {"rt_window": [0, 1], "time_outs": "censored", "omissions": "fitted"},
     "time_outs": {"rt_window": [0, 1]},
     "omissions": {"rt_window": [0, 1], "time_outs": "censored"},
 }

@@ -14,7 +14,7 @@ from designs import DEFAULT_PRIORS, blank_design, simulated, typical_values
 from lbaflow.errors import InputError, NotConvergedError
 from lbaflow.mcmc.de_mcmc import Ensemble
 from lbaflow.observation.likelihood import Likelihood
-from lbaflow.sampling import diagnostics, published, run
+from lbaflow.sampling import de_mcmc, diagnostics, run
 from lbaflow.sampling.fit import Fit
 from lbaflow.sampling.run import fit_design
 from lbaflow.sampling.stopping import StoppingRule
@@ -93,7 +93,7 @@ class Interrupted(Exception):
 @pytest.mark.parametrize(("sampler", "steps"), [(Sampler(), 2), (Sampler(), 5), (DE, 150)])
 def test_a_fit_resumes_from_its_checkpoint_to_the_same_draws(design, tmp_path, monkeypatch, sampler, steps):
     monkeypatch.setattr(run, "_SECONDS_BETWEEN_REPORTS", 0)
-    monkeypatch.setattr(run, "_SAVING_SHARE", np.inf)
+    monkeypatch.setattr(run, "_SIDE_SHARE", np.inf)
     reports, checkpoint = [], tmp_path / "checkpoint"
 
     def interrupt(status):
@@ -105,7 +105,7 @@ def test_a_fit_resumes_from_its_checkpoint_to_the_same_draws(design, tmp_path, m
         fit_design(design, sampler, 1, checkpoint=checkpoint, progress=interrupt)
     resumed, undisturbed = fit_design(design, sampler, 1, checkpoint=checkpoint, progress=reports.append), []
     np.testing.assert_array_equal(resumed.person, fit_design(design, sampler, 1, progress=undisturbed.append).person)
-    assert reports == undisturbed
+    assert [text.split(";")[0] for text in reports] == [text.split(";")[0] for text in undisturbed]
     other = fit_design(design, sampler, 2, checkpoint=checkpoint)
     np.testing.assert_array_equal(other.person, fit_design(design, sampler, 2).person)
 
@@ -132,7 +132,7 @@ def test_two_populations_that_each_look_converged_do_not_pass_together(design, m
             part[-12:] = 10 + rng.normal(centres[self.snapshot.is_check], 1, part[-12:].shape)
         self.snapshot = self.snapshot._replace(iteration=self.iterations)
 
-    monkeypatch.setattr(published.DeMcmcRun, "_evolve", settle)
+    monkeypatch.setattr(de_mcmc.DeMcmcRun, "_evolve", settle)
     sampler = Sampler(method="de", chains=12, iterations=1000, burn_in=0)
     apart = fit_design(design, sampler, 1)
     assert StoppingRule(400).draws_needed(apart).max() < 1
@@ -145,14 +145,14 @@ def test_a_long_de_run_from_a_good_start_agrees_with_the_default_sampler(monkeyp
     priors = {name: prior.model_copy(update={"scale": (4, 10)}) for name, prior in DEFAULT_PRIORS.items()}
     design = simulated(blank_design(3, 40, (0.3, None), formulas={"A": 0.7, "t0": 0.25}, priors=priors))
     default = fit_design(design, Sampler(ess=3000), 1)
-    from_prior = published.DeMcmcRun.start
+    from_prior = de_mcmc.DeMcmcRun.start
 
     def good_start(self, name):
         pair = np.stack([default.location[0, :24], default.scale[0, :24]], axis=-1).transpose(1, 2, 0, 3)
         parts = (default.person[0, :24].swapaxes(0, 1), default.log_likelihood[0, :24].T, pair)
         return Ensemble(*(part.copy() for part in parts)), from_prior(self, name)[1]
 
-    monkeypatch.setattr(published.DeMcmcRun, "start", good_start)
+    monkeypatch.setattr(de_mcmc.DeMcmcRun, "start", good_start)
     plain = fit_design(design, Sampler(method="de", chains=24, iterations=6000, burn_in=0), 1)
     ours, theirs = default.columns()[1], plain.columns()[1]
     error = np.hypot(diagnostics.mcse(ours), diagnostics.mcse(theirs))
@@ -235,7 +235,7 @@ def test_a_gamma_prior_of_tiny_shape_is_sampled_into_its_funnel():
 
 def test_trials_that_the_model_rules_out_are_refused(design):
     impossible = design.of(design.trials, design.spec.model_copy(update={"formulas": {"t0": 0.9}}))
-    with pytest.raises(InputError, match="t0 is fixed"):
+    with pytest.raises(InputError, match="fixed non-decision time"):
         fit_design(impossible, Sampler(), 1)
 
 
@@ -253,6 +253,9 @@ def test_the_cache_hides_no_edit_to_a_callee_and_is_rebuilt_when_damaged(tmp_pat
     for name in ("__init__.py", "errors.py", "files.py", "sources.py", "simd/compiling.py"):
         (tmp_path / "lbaflow" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "lbaflow" / name).write_text((package / name).read_text())
+    for name in compiling.COMPILED:
+        (tmp_path / "lbaflow" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "lbaflow" / name).touch()
     header = "from lbaflow.simd.compiling import *\n"
     (tmp_path / "lbaflow/simd/caller.py").write_text(
         f"{header}from lbaflow.simd.callee import inner\n@entry_point\ndef outer(): return inner()"

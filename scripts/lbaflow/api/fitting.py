@@ -77,6 +77,8 @@ def fit(
     if progress and len(prepared.exclusions):
         counts = prepared.exclusions.groupby("reason")["count"].sum()
         say(f"{len(prepared.trials):,} trials kept; left out: {', '.join(f'{n:,} {why}' for why, n in counts.items())}")
+    if progress and (late := prepared.trials["rt"].isna().sum()):
+        say(f"{late:,} of {len(prepared.trials):,} trials are time-outs, which are fitted as censored")
     compile_kernels(say if progress else None, design.spec.family)
     threads = threads or min(os.cpu_count() or 1, study.sampler.chains)
     result = fit_design(design, study.sampler, seed, threads=threads, progress=say if progress else None)

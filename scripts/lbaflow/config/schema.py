@@ -129,7 +129,11 @@ class Study(Settings):
             if (declared := DECLARED.get(stem.removesuffix(SHIFT))) is None:
                 raise ValueError(f"priors.{name}: not a parameter; they are {', '.join(DECLARED)}, and their shifts")
             if bracket and not any(_may_have(spec, stem, inside) for spec in specs):
-                raise ValueError(f"priors.{name}: no model has this parameter; `lbaflow check` lists them")
+                raise ValueError(
+                    f"priors.{name}: no model has this parameter. With a formula `FACTOR` it is "
+                    f"{stem.removesuffix(SHIFT)}[LEVEL], and with `1 + FACTOR` it is "
+                    f"{stem.removesuffix(SHIFT)}{SHIFT}[LEVEL]; case matters"
+                )
             if declared.role == "non_decision" and change.location and change.location[0] > LONGEST_NON_DECISION:
                 raise ValueError(f"priors.{name}.location: is in seconds, whatever rt_unit is, such as [0.3, 0.3]")
             always = declared.is_positive and not stem.endswith(SHIFT)

@@ -30,7 +30,7 @@ def with_defaults(spec: ModelSpec, rt: ArrayLike) -> ModelSpec:
     }
     spec = spec.model_copy(update=taken)
     if spec.omissions and spec.time_outs != "censored":
-        raise InputError("omissions: the trials have no time-out. Leave it out, or state `time_outs: censored`")
+        raise InputError("omissions: the trials have no time-out. Leave it out")
     stems = [key + suffix for suffix in ("", SHIFT) for key in spec.declared]
     names = [*stems, *(name for name in spec.priors if "[" in name and name.partition("[")[0] in stems)]
     return spec.model_copy(update={"priors": {name: PriorChange(**spec.prior(name).model_dump()) for name in names}})

@@ -145,7 +145,7 @@ def _sampling(fitted_models: list[ModelResults]) -> str:
     span = " to ".join(f"{length:,}" for length in sorted({min(lengths), max(lengths)}))
     return (
         "Posteriors were sampled by DE-MCMC (Turner et al., 2013) joined by Hamiltonian and other Metropolis-"
-        "Hastings moves, which steered by a summary of the trials and were accepted on the exact likelihood. "
+        "Hastings moves on a surrogate likelihood, with delayed acceptance on the exact one. "
         f"{sampler.chains} independent chains ran until every parameter had a rank-normalised split R-hat below 1.01 "
         f"and bulk and tail effective sample sizes of at least {sampler.ess:,} (Vehtari et al., 2021), which took "
         f"{span} iterations. The multivariate PSRF is also reported (Brooks & Gelman, 1998)."

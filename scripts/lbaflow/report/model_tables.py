@@ -122,7 +122,11 @@ def people_table(fitted: ModelResults) -> Table:
         wide = wide.assign(**{name: 1 / (1 + np.exp(-wide[name]))}).rename(columns={name: name.removeprefix("logit_")})
     frame = pd.concat([_who(fitted), wide.reset_index(drop=True)], axis=1)
     note = "A dash marks a parameter of a condition in which the person has no trial." * bool(len(fitted.uninformed))
-    return Table("people_table", "Each person's posterior means; for a share, that of its logit.", frame, note=note)
+    note += " Trials are responses, without time-outs." * bool(fitted.people["censored"].any())
+    note += " Shares are averaged as logits, so they lie below a plain mean." * bool(
+        own["parameter"].str.startswith("logit_").any()
+    )
+    return Table("people_table", "Each person's posterior means.", frame, note=note.strip())
 
 
 def priors_table(fitted: ModelResults) -> Table:

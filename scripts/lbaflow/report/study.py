@@ -123,6 +123,6 @@ def _exclusions(
 def _counts(exclusions: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
     """A row for each person, even one with no trial kept, and a column for each reason."""
     by_reason = {reason: own.groupby("subject")["count"].sum() for reason, own in exclusions.groupby("reason")}
-    return pd.concat(
-        {"Kept": people.set_index("subject")[["trials", "censored"]].sum(axis=1), **by_reason}, axis=1, sort=False
-    )
+    kept = people.set_index("subject")
+    time_outs = {"Kept as time-outs": kept["censored"]} if kept["censored"].any() else {}
+    return pd.concat({"Kept": kept["trials"], **time_outs, **by_reason}, axis=1, sort=False)

@@ -7,8 +7,8 @@ import numpy as np
 from lbaflow.sampling.diagnostics import ess_bulk, ess_tail, r_hat, rough_r_hat
 from lbaflow.sampling.fit import Fit
 
-# Only the quantities that look worst at a glance are judged, so that showing progress costs next to nothing.
-_WATCHED = 32
+# Only the quantities that look worst at a glance are judged, so that showing progress costs little.
+_WATCHED = 96
 _FEWEST_DRAWS = 20
 
 

@@ -100,3 +100,12 @@ def check_time_outs(responses: pd.DataFrame, limit: pd.Series, time_outs: pd.Dat
                 "the condition that set it under `factors`, or name the column that holds it: `rt_window: [auto, "
                 "COLUMN]`. If they are lapses, state how long a trial could last: `rt_window: [auto, SECONDS]`"
             )
+
+
+def check_none_missing(responses: pd.DataFrame, cell: Sequence[str]) -> None:
+    """Censoring with no time-out asserts that every decision ended in time."""
+    if np.isfinite(end := find_deadlines(responses, cell, timed_out=False).limit.min()):
+        raise InputError(
+            f"time_outs: is `censored`, but no row is a time-out, though RTs end abruptly at {end:g} s as if later "
+            "trials were missing. Leave that key out, or mark the time-outs under `no_response`"
+        )

@@ -64,13 +64,16 @@ def _with_repeated_runs(rows: pd.DataFrame) -> pd.Index:
     return names[np.unique(owner[pd.Index(hashes).duplicated()])]
 
 
-def notes_on_cuts(responses: pd.DataFrame, reading: Reading) -> list[str]:
+def notes_on_cuts(responses: pd.DataFrame, reading: Reading, censors: bool) -> list[str]:
     """What each stated limit costs, where that is more than next to nothing."""
     cell = [name for name in ("group", *reading.factors) if responses[name].nunique() > 1]
     cuts = {"lower": responses["rt"] < responses["window_low"], "upper": responses["rt"] > responses["window_high"]}
     notes = []
     for (end, cut), limit in zip(cuts.items(), reading.rt_window, strict=True):
         if limit in (AUTO, None) or not cut.any():
+            continue
+        if end == "upper" and censors:
+            notes.append(f"{cut.sum():,} responses came after the upper limit of rt_window, and count as time-outs.")
             continue
         outcome = np.where(responses["correct"], "correct responses", "errors")
         shares = cut.groupby([outcome, *(responses[name].to_numpy() for name in cell)]).agg(["mean", "sum"])

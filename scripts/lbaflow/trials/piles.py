@@ -15,7 +15,7 @@ _BAND, _NARROWEST_BAND = 0.02, 0.035
 _BANDS_BEFORE = 5
 _CHANCE = 0.005
 _ADVICE = (
-    "They look like time-outs, which must not be fitted as slow responses. Mark them with `no_response: {COLUMN: "
+    "They look like time-outs, which must not be fitted as slow responses. Mark them with `no_response: {rt: "
     "VALUE}`, or"
 )
 
@@ -73,7 +73,7 @@ def _limit_before(trials: pd.DataFrame, pile: float) -> float:
     before = pile - band(pile)
     # Far beyond every real RT, the pile is a code such as 999, and not the deadline itself.
     slowest = trials["rt"][trials["rt"] < before].max()
-    return math.ceil(100 * slowest) / 100 if before > 10 * slowest else math.floor(100 * before) / 100
+    return math.ceil(100 * slowest) / 100 if before > 2 * slowest else math.floor(100 * before) / 100
 
 
 def _pile(trials: pd.DataFrame, chance: float) -> tuple[int, float] | None:

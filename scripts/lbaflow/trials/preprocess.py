@@ -13,6 +13,7 @@ from lbaflow.config.reading import MAX_CHOICES, Reading
 from lbaflow.design.design import natural_order, responded
 from lbaflow.errors import InputError
 from lbaflow.spec.model import AUTO, EVERYBODY
+from lbaflow.trials.deadlines import check_none_missing
 from lbaflow.trials.gather import gather, given, place, read_files
 from lbaflow.trials.limits import MAX_PEOPLE
 from lbaflow.trials.notes import notes_on, notes_on_cuts, notes_on_rows
@@ -84,16 +85,16 @@ def prepare(
 
     window = window_of(sieve.rows, time_outs, conditions, reading)
     sieve.rows = pd.concat([sieve.rows, window.limits], axis=1)
-    notes += window.notes + notes_on_cuts(sieve.rows, reading)
+    censors = reading.time_outs == "censored" or (reading.time_outs == AUTO and len(time_outs) > 0)
+    notes += window.notes + notes_on_cuts(sieve.rows, reading, censors)
     sieve.leave_out("too_fast", sieve.rows["rt"] < sieve.rows["window_low"])
     too_slow = sieve.rows["rt"] > sieve.rows["window_high"]
     time_outs = time_outs.assign(**limits_of_time_outs(time_outs, sieve.rows, conditions, window, reading))
     late = {"no_response": time_outs, "too_slow": sieve.rows[too_slow]}
     sieve.leave_out("too_slow", too_slow)
-    responses, censors = (
-        sieve.rows,
-        reading.time_outs == "censored" or (reading.time_outs == AUTO and len(time_outs) > 0),
-    )
+    responses = sieve.rows
+    if censors and not len(time_outs) and not too_slow.any():
+        check_none_missing(responses, conditions)
     for reason, rows in late.items() if censors else ():
         sieve.take_back(reason, _censored(rows, responses))
     # A limit that mostly cuts responses is the analyst's choice and no deadline, so nothing is checked against it.
