@@ -31,9 +31,12 @@ def reference_posteriors() -> list[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         for name in ("reference", "data"):
             shutil.copytree(REFERENCE.parent / name, Path(scratch, name))
-        for case in CASES:
+        for case in (*CASES, "deadline"):
             folder = Path(scratch, "reference", case)
             folder.chmod(0o755)
+            # People are always independent here.
+            (config := folder / "config.yaml").chmod(0o644)
+            config.write_text(config.read_text().replace(", correlated: false", ""))
             for seed in range(1, 6):
                 cost = timed_command(snakemake(folder, SUMMARY, "--config", f"seed={seed}"))
                 compare = [
