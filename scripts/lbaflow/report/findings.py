@@ -17,7 +17,10 @@ RULE = (
     "A difference in caution, sensitivity or non-decision time was asserted only if it lay far enough from 0, in "
     f"posterior SDs, to allow a {FALSE_ALARMS:.0%} chance of any false alarm among the task's comparisons (Bonferroni)"
 )
-AGREEMENT = ", and if every model that DIC did not rule out had it too, with a 95% HDI that excluded 0"
+AGREEMENT = (
+    ", and if every model that DIC did not rule out had it too, with a 95% HDI that excluded 0. A model could lack it "
+    "if it tied the groups, or changed more measures than the best model did"
+)
 
 
 def findings_section(rows: pd.DataFrame, tasks: Sequence[str], group_value: str, caveats: Sequence[str]) -> Section:
