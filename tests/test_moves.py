@@ -14,7 +14,7 @@ import pytest
 from designs import DEFAULT_PRIORS, blank_design, simulated, typical_values
 from scipy import stats
 
-from lbaflow.mcmc import crossover, de_mcmc, hamiltonian, independence, sweep
+from lbaflow.mcmc import crossover, de_mcmc, hamiltonian, independence, ridge, sweep
 from lbaflow.observation.likelihood import Likelihood
 from lbaflow.population import geometry, pairs, updates, walk
 from lbaflow.population.hierarchy import hierarchy_of
@@ -23,6 +23,7 @@ from lbaflow.population.state import state_at, update_surrogate
 from lbaflow.sampling import chains, tuning
 from lbaflow.sampling.modes import mixtures_of
 from lbaflow.sampling.move_weights import even_weights
+from lbaflow.sampling.ridges import ridges_of
 from lbaflow.sampling.schedule import plan_of
 from lbaflow.settings import Prior
 from lbaflow.simd.compiling import compiled, macro
@@ -42,6 +43,7 @@ KINDS = (
     "LOCATIONS",
     "CENTRED",
     "MARGINAL",
+    "RIDGE",
 )
 PRIORS = DEFAULT_PRIORS | {
     "B": Prior(location=(0.3, 0.5), scale=(2, 5), truncated=True),
@@ -76,7 +78,9 @@ def tuned():
     mixtures = mixtures_of(likelihood, chains, np.ones(4, bool))
     plan = plan_of(likelihood, target.laplace, mixtures, even_weights(likelihood.design), np.ones(4), chains)
     surrogate = Surrogate(likelihood.model, surrogate_nodes(likelihood, np.ones(4)), np.zeros((4, 3)))
-    return target._replace(surrogate=surrogate), plan._replace(non_decision_points=plan.history * [0, 0, 1])
+    return target._replace(surrogate=surrogate), plan._replace(
+        ridges=np.array([[-1.0, 1, 0]]), non_decision_points=plan.history * [0, 0, 1]
+    )
 
 
 def statistics(draws):
@@ -114,9 +118,9 @@ def ends_of(advance):
 
 def sweeps(kinds, target=None, exact=True):
     likelihood, plan = known_posterior()[0], tuned()[1]
-    # Nobody here has a sharp edge, so the tuned schedule has no such jumps of its own.
-    edge_jumps = np.array([(sweep.NON_DECISION_JUMP, person, 0, 1) for person in range(4)], sweep.MOVE)
-    schedule = np.concatenate([plan.schedule, edge_jumps])
+    # Nobody here has a sharp edge or a ridge, so the tuned schedule has no such moves of its own.
+    added = [(kind, person, 0, 1) for kind in (sweep.NON_DECISION_JUMP, sweep.RIDGE) for person in range(4)]
+    schedule = np.concatenate([plan.schedule, np.array(added, sweep.MOVE)])
     schedule = schedule[np.isin(schedule["kind"], kinds)]
     schedule["chance"] = 1
     plan, target = plan._replace(schedule=schedule, exact=exact), target or tuned()[0]
@@ -197,6 +201,27 @@ def test_fresh_proposals_fail_with_the_wrong_spread_or_without_the_jacobian():
                 population_proposal(target, state, work.before_move, person, rng)
 
     assert min(drifts(move, [True, False])) > LIMIT
+
+
+def test_the_ridge_move_fails_without_its_jacobian():
+    ridge_move = broken(ridge, "log_jacobian -= step", "pass").ridge_move
+
+    def move(target, plan, state, work, turn, variant, rng):
+        ridge_move(target, state, work.before_move, plan.ridges[0], turn % 4, rng)
+
+    assert min(drifts(move, [True])) > LIMIT
+
+
+def test_ridges_are_flat_and_belong_to_people_who_lack_the_first_level():
+    design = simulated(
+        blank_design(2, 20, factors={"cue": ("a", "b", "c")}, formulas={"t0": "1 + cue", "vc": "1 + cue"})
+    )
+    design = design.with_trials(design.trials.query("subject == 'all_1' or cue != 'a'").reset_index(drop=True))
+    (direction,), flat = ridges_of(design)
+    values = typical_values(design)
+    moved = np.where(direction < 0, values * np.exp(-0.3), values + 0.3 * direction)
+    assert flat == [(1, 0)]
+    assert np.isclose(*map(Likelihood(design).by_person, (values, moved))).tolist() == [False, True]
 
 
 def test_trajectories_fail_with_wrong_momenta_or_without_the_truncation_constant():

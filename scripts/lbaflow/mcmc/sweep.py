@@ -12,6 +12,7 @@ import numpy as np
 from lbaflow.mcmc.crossover import de_mcz_move, usual_factor
 from lbaflow.mcmc.hamiltonian import hamiltonian_move
 from lbaflow.mcmc.independence import ModeMixture, mixture_proposal, population_proposal
+from lbaflow.mcmc.ridge import ridge_move
 from lbaflow.observation.kernel import Nodes, log_likelihood
 from lbaflow.population.geometry import Motion
 from lbaflow.population.metric import HmcBlock, Metric
@@ -31,9 +32,9 @@ from lbaflow.simd.compiling import compiled, entry_point, macro
 from lbaflow.simd.random import accepts, uniform
 
 # docs/sampler.md describes each.
-CROSSOVER, JUMP, NON_DECISION_JUMP, FROM_POPULATION, MIXTURE, PERSON, LOCATIONS, CENTRED, MARGINAL = range(9)
+CROSSOVER, JUMP, NON_DECISION_JUMP, FROM_POPULATION, MIXTURE, PERSON, LOCATIONS, CENTRED, MARGINAL, RIDGE = range(10)
 # `which` is a person, a parameter or a row of the mixtures; for the locations, the number of people.
-# `length` is a trajectory's duration, or the rounds of a walk.
+# `length` is a trajectory's duration, the rounds of a walk, or a row of the ridges.
 MOVE = np.dtype([("kind", "i8"), ("which", "i8"), ("length", "f8"), ("chance", "f8")])
 
 # The share of trajectories that may be rejected, times the root of their duration: long ones meet stiffer places.
@@ -51,6 +52,8 @@ class Plan(NamedTuple):
     mixtures: ModeMixture
     step_scale: Floats
     """(person,): how fast each moves of their own accord while the locations move."""
+    ridges: Floats
+    """(row, parameter)."""
     learning_rate: float = 0.0
     """Of the step sizes. Zero after burn-in."""
     exact: bool = True
@@ -87,6 +90,8 @@ def _move(
         population_proposal(target, state, before, which, rng)
     elif move.kind == MIXTURE:
         mixture_proposal(target, state, before, plan.mixtures, which, rng)
+    elif move.kind == RIDGE:
+        ridge_move(target, state, before, plan.ridges[int(move.length)], which, rng)
     elif move.kind in (CENTRED, MARGINAL):
         marginal, rounds = move.kind == MARGINAL, int(move.length)
         group_update(target, state, before, covariance, work.detached, work.measured, which, marginal, rounds, rng)

@@ -18,6 +18,7 @@ from lbaflow.mcmc.sweep import (
     MOVE,
     NON_DECISION_JUMP,
     PERSON,
+    RIDGE,
     Draws,
     Plan,
 )
@@ -25,6 +26,7 @@ from lbaflow.observation.likelihood import Likelihood
 from lbaflow.sampling.modes import population_of
 from lbaflow.sampling.move_weights import MoveWeights, crowding
 from lbaflow.sampling.non_decision_jumps import JumpPoints, jump_points
+from lbaflow.sampling.ridges import ridges_of
 from lbaflow.sampling.tuning import covariance, evenly
 from lbaflow.simd.arrays import Floats, Records
 from lbaflow.surrogate.laplace import Laplace
@@ -38,6 +40,7 @@ _DURATION_PER_REACH, _LONGEST_DURATION = 1.15, 20
 # A scale that needs more moves than this has a poor Laplace approximation, whose far proposals fail.
 # The rest are short walks.
 _LONG_WALKS = 3
+_RIDGE_STEPS = 3
 _HISTORY_DRAWS = 100
 
 
@@ -56,9 +59,11 @@ def plan_of(
     jumps = jump_points(likelihood, laplace, np.median(draws.scale, axis=(0, 1)))
     moves = _jumps(design, jumps, mixtures, weights) + _trajectories(jumps, _reach(design, laplace, draws), weights)
     moves += _group_moves(people, weights) if design.is_hierarchical else []
+    ridges, flat = ridges_of(design)
+    moves += [Move(RIDGE, person, row, _RIDGE_STEPS) for person, row in flat]
     # Everybody's errors add up in the locations' move, so the more people there are, the less each may roam in it.
     step_scale = min(0.95, 2.4 / math.sqrt(people)) * steps / np.median(steps) / weights.person
-    return Plan(_interleaved(moves), evenly(draws.person, _HISTORY_DRAWS), jumps.points, mixtures, step_scale)
+    return Plan(_interleaved(moves), evenly(draws.person, _HISTORY_DRAWS), jumps.points, mixtures, step_scale, ridges)
 
 
 def _jumps(design: Design, jumps: JumpPoints, mixtures: ModeMixture, weights: MoveWeights) -> list[Move]:
