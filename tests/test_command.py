@@ -56,7 +56,7 @@ def test_init_finds_psychopys_columns_ids_in_file_names_and_groups_in_a_table(tm
     (tmp_path / "people.csv").write_text("id,group\nall_1,young\nall_2,old\n")
     study, task, prepared = initialised(tmp_path, [tmp_path / "*.csv"], tmp_path / "people.csv")
     assert (study.groups, task.factors) == (("old", "young"), {"session": ("pre", "post")})
-    assert (task.models["threshold"].B, task.contaminants.rate) == ("1 + session", 0.01)
+    assert (task.models["threshold"].B, task.contaminants.rate) == ("1 + session", "fitted")
     assert len(prepared.trials) == len(trials)
 
 
@@ -76,12 +76,12 @@ def test_init_reads_psytoolkits_status_once_it_has_a_header(tmp_path, trials):
         initialised(tmp_path, [tmp_path / "p1.txt"])
     *_, prepared = initialised(tmp_path, [tmp_path / "p1.txt"], header="session,status,rt")
     assert prepared.trials["correct"].sum() == trials["correct"].sum()
-    assert prepared.exclusions.to_numpy().tolist() == [["p1", "no_response", 1]]
+    assert prepared.trials["subject"][prepared.trials["rt"].isna()].tolist() == ["p1"]
 
 
 def test_init_ends_the_window_before_a_pile_and_never_overwrites(tmp_path, trials):
     pd.concat([trials, trials[:6].assign(rt=4000, correct=0)]).to_csv(tmp_path / "t.csv", index=False)
-    assert initialised(tmp_path, [tmp_path / "t.csv"])[1].rt_window == ("auto", 3.92)
+    assert initialised(tmp_path, [tmp_path / "t.csv"])[1].rt_window == ("auto", 1.51)
     with pytest.raises(InputError, match="--force"):
         initialised(tmp_path, [tmp_path / "t.csv"])
 

@@ -18,7 +18,7 @@ def test_the_posterior_is_the_known_one(case, tmp_path):
     folder = shared(f"reference/{case}")
     stated = read_yaml(folder / "config.yaml")
     # People are always independent here.
-    assert not stated["studies"]["check"]["tasks"]["task"]["models"]["model"].pop("correlated", False)
+    assert stated["studies"]["check"]["tasks"]["task"]["models"]["model"].pop("correlated", "false") == "false"
     (task,) = survey(parse_config(stated), folder)
     summarise([fit_design(task.designs["model"], Sampler(), 1)]).to_csv(tmp_path / "summary.csv", index=False)
     command = [sys.executable, folder.parent / "compare.py", folder / "expected.csv", tmp_path / "summary.csv"]
