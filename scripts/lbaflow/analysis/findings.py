@@ -48,25 +48,25 @@ def _of_task(task: str, models: Mapping[str, ModelResults]) -> list[dict[str, An
             }
     outcomes = {name: models[name].score.outcome for name in plausible}
     freest = [name for name, own in outcomes.items() if not any(map(own.ties_more_than, outcomes.values()))]
-    best = models[plausible[0]]
+    best, changes = plausible[0], {name: _changes(models[name]) for name in plausible}
     converged = all(models[name].score.converged for name in plausible)
-    caveats = {"task": task, "status": status(converged), "data": origin(best.score.simulated)}
+    caveats = {"task": task, "status": status(converged), "data": origin(models[best].score.simulated)}
     rows = []
     for what, by_model in tested.items():
         # DIC cannot see what groups share, so a model that only ties them has no say against their differing.
         heard = plausible if what[0] == "factor" else freest
-        voters = [name for name in heard if name in by_model or _has_a_say(what, models[name], best)]
+        voters = [name for name in heard if name in by_model or _has_a_say(what, changes[name], changes[best])]
         estimates = {name: by_model.get(name) for name in voters}
         rows.append(dict(zip(_WHAT, what, strict=True)) | caveats | _judge(estimates, len(tested), converged))
     measures = [name for own in models.values() for name in own.spec.model_family.findings]
     return sorted(rows, key=lambda row: (KINDS.index(row["kind"]), measures.index(row["parameter"])))
 
 
-def _has_a_say(what: tuple[str, ...], model: ModelResults, best: ModelResults) -> bool:
+def _has_a_say(what: tuple[str, ...], own: set[tuple[str, str]], best: set[tuple[str, str]]) -> bool:
     """Of a model that lacks this difference: whether it does so because it has no such effect of the factor."""
-    named, own = dict(zip(_WHAT, what, strict=True)), _changes(model)
+    named = dict(zip(_WHAT, what, strict=True))
     # Several changes together can mimic any one, so a model that needs more of them to fit no better is no rival.
-    is_rival = len(own) <= len(_changes(best))
+    is_rival = len(own) <= len(best)
     return named["kind"] != "group" and (named["factor"], named["parameter"]) not in own and is_rival
 
 

@@ -17,7 +17,7 @@ class Progress(NamedTuple):
     """Iterations."""
     planned: int
     """The fewest that the fit can take."""
-    fit: Fit | None = None
+    fit: Fit
     """With the draws since burn-in."""
     wanted_ess: int = 0
     """Where the fit runs until it has this."""
@@ -25,7 +25,7 @@ class Progress(NamedTuple):
 
 def describe(progress: Progress, seconds_an_iteration: float) -> str:
     fit, left = progress.fit, max(progress.planned - progress.done, 0.0)
-    if fit is None or fit.person.shape[1] < _FEWEST_DRAWS:
+    if fit.person.shape[1] < _FEWEST_DRAWS:
         return f"burn-in, iteration {progress.done:,}; at least {_duration(left * seconds_an_iteration)} left"
     draws = fit.columns()[1]
     worst = draws[:, :, np.argsort(-rough_r_hat(draws))[:_WATCHED]]
